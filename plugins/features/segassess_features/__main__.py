@@ -45,7 +45,7 @@ class Arguments(Inputs, Output, Options):
 def main(arguments: Arguments, output: OutputFolder) -> None:
     """Measure the shape, intensity and texture of every object in a folder of masks."""
     from segassess_common.overlap.survey import scan_dataset
-    from segassess_features.measure import check, mask_names, measure, tabulate
+    from segassess_features.measure import check, measure, tabulate
 
     dataset = _open(arguments)
     check(dataset, arguments)
@@ -57,7 +57,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
         ),
     )
     output.write_tables(tabulate(measured, dataset, arguments))
-    output.record |= dataset.record() | mask_names(dataset)
+    output.record |= dataset.record()
 
 
 def _open(arguments: Arguments) -> "Dataset":

@@ -107,16 +107,6 @@ def tabulate(measured: Mapping[str, Measured], dataset: Dataset, options: Option
     }
 
 
-def mask_names(dataset: Dataset) -> dict[str, dict]:
-    """For the stage's record: by method, each mask's own name where it is not that of its image."""
-    names: dict[str, dict[str, str]] = {}
-    for case in dataset.cases:
-        for method, name in case.mask_names.items():
-            if name != case.name:
-                names.setdefault(method, {})[case.name] = name
-    return {"mask_names": names} if names else {}
-
-
 def _stack(blocks: list[tuple[Plan, np.ndarray]], plans: list[Plan]) -> dict[str, np.ndarray]:
     """Columns by name. Where images differ in kind, each leaves empty the columns that it lacks."""
     place = {column: row for row, column in enumerate(dict.fromkeys(c for p in plans for c in p.columns))}

@@ -10,7 +10,6 @@ from segassess_common import __version__
 from segassess_common.collection.dataset import Dataset
 from segassess_common.output import OutputFolder
 from segassess_common.tables import Tables
-from segassess_features.measure import mask_names
 
 BEFORE_THE_LAST_STEP = {"threshold", "parseg", "parseg_curve", "consensus"}
 
@@ -35,7 +34,7 @@ def write(dataset: Dataset, tables: Tables, options: Options, output: OutputFold
     """The tables and the report. The report reads the masks, so they must still be where they were made."""
     from segassess_report.page import report_files
 
-    output.record |= dataset.record() | mask_names(dataset)
+    output.record |= dataset.record()
     output.write_tables(tables)
     record: dict[str, Any] = {"stage": "run", "version": __version__, **output.record}
     for name, content in report_files(tables, [record], options, dataset).items():
