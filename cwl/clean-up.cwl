@@ -43,10 +43,8 @@ inputs:
     doc: The values that are classes, such as 1,2,7.
   gtPattern: {type: 'string?', label: Ground-truth pattern, doc: File pattern for the ground truth alone.}
   predPattern: {type: 'string?', label: Prediction pattern, doc: File pattern for the predicted masks alone.}
-  intPattern: {type: 'string?', label: Image pattern, doc: File pattern for the intensity images alone.}
   axes: {type: 'string?', label: Axes, doc: 'Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume,
       ZYX.'}
-  channel: {type: 'long?', label: Image channel, doc: 'Channel of the intensity images, from 0.'}
   maskChannel: {type: 'long?', label: Mask channel, doc: 'Channel of the masks, from 0.'}
   threshold: {type: 'double?', label: Probability threshold, doc: 'Read predictions as probability maps: values above this
       are foreground.'}
@@ -69,6 +67,6 @@ steps:
     scatterMethod: dotproduct
     in: {segDir: predDir, outDir: folderNames, tableFormat: tableFormat, fillHoles: fillHoles, erode: erode, dilate: dilate,
       removeBelow: removeBelow, removeAbove: removeAbove, clearBorder: clearBorder, maskType: maskType, inputClasses: inputClasses,
-      classes: classes, gtPattern: gtPattern, predPattern: predPattern, intPattern: intPattern, axes: axes, channel: channel,
-      maskChannel: maskChannel, threshold: threshold, onError: onError, filePattern: filePattern, workers: workers}
+      classes: classes, gtPattern: gtPattern, predPattern: predPattern, axes: axes, maskChannel: maskChannel, threshold: threshold,
+      onError: onError, filePattern: filePattern, workers: workers}
     out: [folder, files]

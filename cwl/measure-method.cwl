@@ -21,9 +21,7 @@ inputs:
       symbols: [csv, parquet, arrow]
     label: Table format
     doc: 'File format of the tables. Default: csv.'
-  minArea: {type: 'long?', label: Smallest object, doc: 'Objects of fewer pixels are not matched or measured. Default: 3.'}
   ignoreLabel: {type: 'long?', label: Ignored label, doc: Ground-truth value of pixels that count nowhere.}
-  dropBorder: {type: 'boolean?', label: Drop border objects, doc: Leave out objects that the image's edge cuts.}
   maskType:
     type:
     - 'null'
@@ -42,10 +40,8 @@ inputs:
     doc: The values that are classes, such as 1,2,7.
   gtPattern: {type: 'string?', label: Ground-truth pattern, doc: File pattern for the ground truth alone.}
   predPattern: {type: 'string?', label: Prediction pattern, doc: File pattern for the predicted masks alone.}
-  intPattern: {type: 'string?', label: Image pattern, doc: File pattern for the intensity images alone.}
   axes: {type: 'string?', label: Axes, doc: 'Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume,
       ZYX.'}
-  channel: {type: 'long?', label: Image channel, doc: 'Channel of the intensity images, from 0.'}
   maskChannel: {type: 'long?', label: Mask channel, doc: 'Channel of the masks, from 0.'}
   threshold: {type: 'double?', label: Probability threshold, doc: 'Read predictions as probability maps: values above this
       are foreground.'}
@@ -75,6 +71,8 @@ inputs:
       boundary IoU.'}
   tolerance: {type: 'double?', label: Boundary tolerance, doc: 'Tolerance of surface Dice and width of boundary IoU''s band,
       in the unit of the pixel size. Default: two pixels.'}
+  minArea: {type: 'long?', label: Smallest object, doc: 'Objects of fewer pixels are not matched or measured. Default: 3.'}
+  dropBorder: {type: 'boolean?', label: Drop border objects, doc: Leave out objects that the image's edge cuts.}
   spacing:
     type:
     - 'null'
@@ -97,6 +95,8 @@ inputs:
   neighbourDistance: {type: 'double?', label: Neighbour distance, doc: 'Objects at most this many pixels apart are neighbours.
       Default: 5.0.'}
   gaborWavelength: {type: 'double?', label: Gabor wavelength, doc: 'Period of the Gabor filters, in pixels. Default: 4.0.'}
+  intPattern: {type: 'string?', label: Image pattern, doc: File pattern for the intensity images alone.}
+  channel: {type: 'long?', label: Image channel, doc: 'Channel of the intensity images, from 0.'}
 outputs:
   pixelTables: {type: Directory, doc: The tables of pixel., outputSource: run_pixel/folder}
   regionTables: {type: Directory, doc: The tables of region., outputSource: run_region/folder}
@@ -115,17 +115,13 @@ steps:
       gtDir: gtDir
       ignoreDir: ignoreDir
       tableFormat: tableFormat
-      minArea: minArea
       ignoreLabel: ignoreLabel
-      dropBorder: dropBorder
       maskType: maskType
       inputClasses: inputClasses
       classes: classes
       gtPattern: gtPattern
       predPattern: predPattern
-      intPattern: intPattern
       axes: axes
-      channel: channel
       maskChannel: maskChannel
       threshold: threshold
       onError: onError
@@ -159,9 +155,7 @@ steps:
       classes: classes
       gtPattern: gtPattern
       predPattern: predPattern
-      intPattern: intPattern
       axes: axes
-      channel: channel
       maskChannel: maskChannel
       threshold: threshold
       onError: onError

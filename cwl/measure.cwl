@@ -155,16 +155,12 @@ steps:
       gtDir: gtDir
       ignoreDir: ignoreDir
       tableFormat: tableFormat
-      minArea: minArea
       ignoreLabel: ignoreLabel
-      dropBorder: dropBorder
       maskType: maskType
       inputClasses: inputClasses
       classes: classes
       gtPattern: gtPattern
-      intPattern: intPattern
       axes: axes
-      channel: channel
       maskChannel: maskChannel
       onError: onError
       shard: shard
@@ -175,6 +171,8 @@ steps:
       iouScore: iouScore
       boundary: boundary
       tolerance: tolerance
+      minArea: minArea
+      dropBorder: dropBorder
       spacing: spacing
       intDir: intDir
       features: features
@@ -182,4 +180,6 @@ steps:
       greyLevels: greyLevels
       neighbourDistance: neighbourDistance
       gaborWavelength: gaborWavelength
+      intPattern: intPattern
+      channel: channel
     out: [pixelTables, regionTables, featuresTables]

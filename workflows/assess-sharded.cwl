@@ -48,10 +48,8 @@ inputs:
     label: Class values
     doc: The values that are classes, such as 1,2,7.
   gtPattern: {type: 'string?', label: Ground-truth pattern, doc: File pattern for the ground truth alone.}
-  intPattern: {type: 'string?', label: Image pattern, doc: File pattern for the intensity images alone.}
   axes: {type: 'string?', label: Axes, doc: 'Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume,
       ZYX.'}
-  channel: {type: 'long?', label: Image channel, doc: 'Channel of the intensity images, from 0.'}
   maskChannel: {type: 'long?', label: Mask channel, doc: 'Channel of the masks, from 0.'}
   onError:
     type:
@@ -80,6 +78,8 @@ inputs:
   minArea: {type: 'long?', label: Smallest object, doc: 'Objects of fewer pixels are not matched or measured. Default: 3.'}
   ignoreLabel: {type: 'long?', label: Ignored label, doc: Ground-truth value of pixels that count nowhere.}
   dropBorder: {type: 'boolean?', label: Drop border objects, doc: Leave out objects that the image's edge cuts.}
+  intPattern: {type: 'string?', label: Image pattern, doc: File pattern for the intensity images alone.}
+  channel: {type: 'long?', label: Image channel, doc: 'Channel of the intensity images, from 0.'}
   spacing:
     type:
     - 'null'
@@ -165,8 +165,8 @@ steps:
     when: $(inputs.enabled)
     in: {folderNames: plan/cleanedFolders, predPattern: plan/patternToClean, predDir: predDir, threshold: threshold, tableFormat: tableFormat,
       fillHoles: fillHoles, erode: erode, dilate: dilate, removeBelow: removeBelow, removeAbove: removeAbove, clearBorder: clearBorder,
-      maskType: maskType, inputClasses: inputClasses, classes: classes, gtPattern: gtPattern, intPattern: intPattern, axes: axes,
-      channel: channel, maskChannel: maskChannel, onError: onError, filePattern: filePattern, workers: workers, enabled: plan/cleans}
+      maskType: maskType, inputClasses: inputClasses, classes: classes, gtPattern: gtPattern, axes: axes, maskChannel: maskChannel,
+      onError: onError, filePattern: filePattern, workers: workers, enabled: plan/cleans}
     out: [folders]
   measure:
     run: ../cwl/measure.cwl

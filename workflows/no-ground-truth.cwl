@@ -47,12 +47,10 @@ inputs:
   sauvolaRadius: {type: 'long?', label: Sauvola radius, doc: 'Sauvola looks this many pixels to each side. It should exceed
       the objects'' radius. Default: 50.'}
   sauvolaK: {type: 'double?', label: Sauvola k, doc: 'Sauvola''s k. A higher one asks for more contrast. Default: 0.2.'}
-  gtPattern: {type: 'string?', label: Ground-truth pattern, doc: File pattern for the ground truth alone.}
   intPattern: {type: 'string?', label: Image pattern, doc: File pattern for the intensity images alone.}
   axes: {type: 'string?', label: Axes, doc: 'Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume,
       ZYX.'}
   channel: {type: 'long?', label: Image channel, doc: 'Channel of the intensity images, from 0.'}
-  maskChannel: {type: 'long?', label: Mask channel, doc: 'Channel of the masks, from 0.'}
   onError:
     type:
     - 'null'
@@ -84,6 +82,8 @@ inputs:
     - {type: array, items: long}
     label: Class values
     doc: The values that are classes, such as 1,2,7.
+  gtPattern: {type: 'string?', label: Ground-truth pattern, doc: File pattern for the ground truth alone.}
+  maskChannel: {type: 'long?', label: Mask channel, doc: 'Channel of the masks, from 0.'}
   metric:
     type:
     - 'null'
@@ -141,12 +141,9 @@ steps:
       foreground: foreground
       sauvolaRadius: sauvolaRadius
       sauvolaK: sauvolaK
-      gtPattern: gtPattern
-      predPattern: predPattern
       intPattern: intPattern
       axes: axes
       channel: channel
-      maskChannel: maskChannel
       threshold: threshold
       onError: onError
       filePattern: filePattern
@@ -174,9 +171,7 @@ steps:
       inputClasses: inputClasses
       classes: classes
       gtPattern: gtPattern
-      intPattern: intPattern
       axes: axes
-      channel: channel
       maskChannel: maskChannel
       onError: onError
       filePattern: filePattern
@@ -202,7 +197,6 @@ steps:
       maskType: maskType
       inputClasses: inputClasses
       classes: classes
-      gtPattern: gtPattern
       intPattern: intPattern
       axes: axes
       channel: channel
@@ -226,7 +220,6 @@ steps:
       maskType: maskType
       inputClasses: inputClasses
       classes: classes
-      gtPattern: gtPattern
       intPattern: intPattern
       axes: axes
       channel: channel
@@ -252,7 +245,6 @@ steps:
       maskType: maskType
       inputClasses: inputClasses
       classes: classes
-      gtPattern: gtPattern
       intPattern: intPattern
       axes: axes
       channel: channel

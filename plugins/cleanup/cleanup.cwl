@@ -84,21 +84,11 @@ inputs:
     label: Prediction pattern
     doc: File pattern for the predicted masks alone.
     inputBinding: {prefix: --predPattern=, separate: false}
-  intPattern:
-    type: string?
-    label: Image pattern
-    doc: File pattern for the intensity images alone.
-    inputBinding: {prefix: --intPattern=, separate: false}
   axes:
     type: string?
     label: Axes
     doc: 'Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume, ZYX.'
     inputBinding: {prefix: --axes=, separate: false}
-  channel:
-    type: long?
-    label: Image channel
-    doc: Channel of the intensity images, from 0.
-    inputBinding: {prefix: --channel=, separate: false}
   maskChannel:
     type: long?
     label: Mask channel

@@ -44,21 +44,11 @@ inputs:
     label: Table format
     doc: 'File format of the tables. Default: csv.'
     inputBinding: {prefix: --tableFormat=, separate: false}
-  minArea:
-    type: long?
-    label: Smallest object
-    doc: 'Objects of fewer pixels are not matched or measured. Default: 3.'
-    inputBinding: {prefix: --minArea=, separate: false}
   ignoreLabel:
     type: long?
     label: Ignored label
     doc: Ground-truth value of pixels that count nowhere.
     inputBinding: {prefix: --ignoreLabel=, separate: false}
-  dropBorder:
-    type: boolean?
-    label: Drop border objects
-    doc: Leave out objects that the image's edge cuts.
-    inputBinding: {valueFrom: --dropBorder=$(self)}
   maskType:
     type:
     - 'null'
@@ -91,21 +81,11 @@ inputs:
     label: Prediction pattern
     doc: File pattern for the predicted masks alone.
     inputBinding: {prefix: --predPattern=, separate: false}
-  intPattern:
-    type: string?
-    label: Image pattern
-    doc: File pattern for the intensity images alone.
-    inputBinding: {prefix: --intPattern=, separate: false}
   axes:
     type: string?
     label: Axes
     doc: 'Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume, ZYX.'
     inputBinding: {prefix: --axes=, separate: false}
-  channel:
-    type: long?
-    label: Image channel
-    doc: Channel of the intensity images, from 0.
-    inputBinding: {prefix: --channel=, separate: false}
   maskChannel:
     type: long?
     label: Mask channel

@@ -69,11 +69,6 @@ inputs:
     label: Class values
     doc: The values that are classes, such as 1,2,7.
     inputBinding: {prefix: --classes=, separate: false, itemSeparator: ','}
-  gtPattern:
-    type: string?
-    label: Ground-truth pattern
-    doc: File pattern for the ground truth alone.
-    inputBinding: {prefix: --gtPattern=, separate: false}
   predPattern:
     type: string?
     label: Prediction pattern

@@ -54,16 +54,6 @@ inputs:
     label: Sauvola k
     doc: 'Sauvola''s k. A higher one asks for more contrast. Default: 0.2.'
     inputBinding: {prefix: --sauvolaK=, separate: false}
-  gtPattern:
-    type: string?
-    label: Ground-truth pattern
-    doc: File pattern for the ground truth alone.
-    inputBinding: {prefix: --gtPattern=, separate: false}
-  predPattern:
-    type: string?
-    label: Prediction pattern
-    doc: File pattern for the predicted masks alone.
-    inputBinding: {prefix: --predPattern=, separate: false}
   intPattern:
     type: string?
     label: Image pattern
@@ -79,11 +69,6 @@ inputs:
     label: Image channel
     doc: Channel of the intensity images, from 0.
     inputBinding: {prefix: --channel=, separate: false}
-  maskChannel:
-    type: long?
-    label: Mask channel
-    doc: Channel of the masks, from 0.
-    inputBinding: {prefix: --maskChannel=, separate: false}
   threshold:
     type: double?
     label: Probability threshold

@@ -126,7 +126,7 @@ def test_metadata_may_be_a_folder_with_one_table(tmp_path):
 
 
 def test_other_refusals(tmp_path):
-    with pytest.raises(InputError, match="no effect alone"):
+    with pytest.raises(InputError, match="no effect"):
         Options(metadata=tmp_path)
     with pytest.raises(InputError, match="does not exist"):
         image_groups(IMAGES, Options(metadata=tmp_path / "none.csv", group_by="well"), VARIABLES)

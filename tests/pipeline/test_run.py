@@ -18,7 +18,7 @@ def tables_in(folder):
 @pytest.mark.parametrize("extra", [{}, {"dropBorder": True, "ignoreLabel": 3, "minArea": 40}], ids=["plain", "partial"])
 def test_the_stages_one_by_one_give_the_same_tables(tmp_path, data, folders, extra):
     apart, masks = tmp_path / "apart", {"gtDir": folders["gtDir"], "predDir": folders["predDir"]}
-    segassess("pixel", apart, **masks, **extra)
+    segassess("pixel", apart, **masks, **{key: extra[key] for key in extra.keys() & {"ignoreLabel"}})
     segassess("region", apart, **masks, **extra)
     segassess("features", tmp_path / "gt", segDir=data / "gt", intDir=data / "images", method="ground_truth", **extra)
     for folder in folders["predDir"]:

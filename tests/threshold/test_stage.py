@@ -85,13 +85,14 @@ def test_objects_are_what_two_backdrops_leave_unchanged(tmp_path):
 def test_tiles_and_workers_change_nothing(monkeypatch, shape):
     rng = np.random.default_rng(3)
     image = rng.normal(900, 60, shape) + 500 * (rng.random(shape) < np.linspace(0, 0.6, shape[-1]))
-    whole = [threshold(image, name, sauvola_radius=40, workers=1) for name in ALGORITHMS]
+    own = {name: {"sauvola_radius": 40} if name == "sauvola" else {} for name in ALGORITHMS}
+    whole = [threshold(image, name, workers=1, **own[name]) for name in ALGORITHMS]
     use_small_windows(monkeypatch, 256)
     monkeypatch.setattr(writing, "TILE", 32)
     assert len(writing.mask_windows((1, 150, 131))) == 25
     for name, expected in zip(ALGORITHMS, whole, strict=True):
         assert expected.any()
-        assert np.array_equal(threshold(image, name, sauvola_radius=40, workers=3), expected)
+        assert np.array_equal(threshold(image, name, workers=3, **own[name]), expected)
 
 
 def test_the_table_describes_the_masks(tmp_path):

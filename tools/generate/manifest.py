@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from segassess_common import __version__
-from segassess_common.declare import SLOTS, Option
+from segassess_common.declare import SLOTS, Need, Option, needs_of
 from segassess_threshold.options import ALGORITHMS
 from tools.generate.plugins import Plugin, platform_help
 
@@ -27,7 +27,7 @@ def manifest(plugin: Plugin) -> str:
         "resourceRequirements": {"ramMin": plugin.stage.ram_mib, "coresMin": 1},
         "inputs": [_input(field) for field in fields],
         "outputs": [_output(option, plugin) for option in plugin.outputs],
-        "ui": [*map(_ui, fields), {"key": "fieldsets", "fieldsets": _fieldsets(fields)}],
+        "ui": [*(_ui(field, options) for field in fields), {"key": "fieldsets", "fieldsets": _fieldsets(fields)}],
     }
     # An entry a line keeps a hundred inputs readable.
     members = (
@@ -88,12 +88,15 @@ def _type(option: Option) -> str:
     return "enum" if option.choices and option.default is not None else TYPES[option.kind]
 
 
-def _ui(option: Option) -> dict[str, Any]:
+def _ui(option: Option, form: list[Option]) -> dict[str, Any]:
     entry = {"key": f"inputs.{option.key}", "title": option.title, "description": _input(option)["description"]}
     if option.default_text or option.kind is bool:
         entry["default"] = option.default_text if option.many else option.default
-    if option.when:
-        entry["condition"] = f"model.inputs.{option.when}"
+    match needs_of(option, form):  # the form hides a field that waits for one switch or choice
+        case [Need(switch, [])] if switch.kind is bool:
+            entry["condition"] = f"model.inputs.{switch.key}==true"
+        case [Need(choice, [value, *_])] if _type(choice) == "enum":
+            entry["condition"] = f"model.inputs.{choice.key}=='{value}'"
     return entry
 
 

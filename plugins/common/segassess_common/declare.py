@@ -5,6 +5,7 @@ that field. Nothing here may import numpy, or ``--help`` slows down.
 """
 
 import dataclasses
+import fnmatch
 import functools
 import numbers
 import os
@@ -14,7 +15,7 @@ from dataclasses import MISSING, dataclass
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, Union, get_args, get_origin
 
-from segassess_common.errors import InputError
+from segassess_common.errors import InputError, raise_all
 
 SLOTS = 12  # WIPP gives an input one value, so a repeated option also answers to name2 ... name12.
 
@@ -29,7 +30,9 @@ class Option(NamedTuple):
     wipp: str | None = None  # the WIPP type of a path, such as "collection"
     slots: bool = False  # repeated, never split at commas; other tuples take "a,b,c"
     env: str | None = None
-    when: str | None = None  # shown in a form only under this condition, such as "match=='centroid'"
+    # What it has no effect without, as one would type it: "--boundary", "--groupBy or --stratifyBy", or with values
+    # and globs of them, "--features gabor|gabor_*|all". Without that, only its default is accepted.
+    needs: str = ""
     # The rest is read off the field.
     name: str = ""
     section: str = ""
@@ -74,6 +77,30 @@ class Option(NamedTuple):
         return f"{one},..." if self.many and not self.slots else one
 
 
+class Need(NamedTuple):
+    """Another option that gives one its effect."""
+
+    option: Option
+    values: list[str]  # globs, the first of them a plain example. With none, any value but an empty one will do.
+
+    def met_by(self, options: object) -> bool:
+        given = getattr(options, self.option.name)
+        if not self.values:
+            return bool(given)
+        words = [word.lower() for word in (given if self.option.many else [given])]
+        return any(fnmatch.filter(words, value) for value in self.values)
+
+    def __str__(self) -> str:
+        return " ".join([self.option.flag, *self.values[:1]])
+
+
+def needs_of(declared: Option, among: Iterable[Option]) -> list[Need]:
+    """The ways to give `declared` an effect that exist `among` these options."""
+    by_flag = {other.flag: other for other in among}
+    ways = (way.replace("|", " ").split() for way in declared.needs.split(" or ") if way)
+    return [Need(by_flag[flag], values) for flag, *values in ways if flag in by_flag]
+
+
 def option(default: Any = MISSING, *, title: str, help: str, **details: Any) -> Any:
     """Declare a field as an option; `details` are those of `Option`. A boolean defaults to False."""
     return dataclasses.field(default=default, metadata={"option": Option(title, help, **details)})
@@ -84,10 +111,19 @@ class OptionSet:
     """Base of all options. The first line of a subclass's docstring heads its fields in ``--help``."""
 
     def __post_init__(self) -> None:
-        for declared in options_of(type(self)):  # type: ignore[arg-type]
-            value = getattr(self, declared.name)
-            if value is not declared.default:
-                object.__setattr__(self, declared.name, _checked(declared, value))
+        options = options_of(type(self))  # type: ignore[arg-type]
+        given = [declared for declared in options if getattr(self, declared.name) is not declared.default]
+        for declared in given:
+            object.__setattr__(self, declared.name, _checked(declared, getattr(self, declared.name)))
+        # Platforms pass defaults in full, so only another value shows that the user expects an effect.
+        changed = (declared for declared in given if getattr(self, declared.name) not in (declared.default, ""))
+        raise_all(
+            [
+                f"{declared.flag} would have no effect. Leave it out, or give {' or '.join(map(str, needs))}."
+                for declared in changed
+                if declared.needs and (needs := needs_of(declared, options)) and not any(n.met_by(self) for n in needs)
+            ]
+        )
 
 
 @functools.cache

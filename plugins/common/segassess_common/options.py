@@ -103,18 +103,29 @@ class FilePattern(OptionSet):
 class ImageOptions(FilePattern, Workers):
     """Files."""
 
-    gt_pattern: str | None = option(None, title="Ground-truth pattern", help="File pattern for the ground truth alone.")
-    pred_pattern: str | None = option(
-        None, title="Prediction pattern", help="File pattern for the predicted masks alone."
+    gt_pattern: str | None = option(
+        None, title="Ground-truth pattern", help="File pattern for the ground truth alone.", needs="--gtDir or --segDir"
     )
-    int_pattern: str | None = option(None, title="Image pattern", help="File pattern for the intensity images alone.")
+    pred_pattern: str | None = option(
+        None,
+        title="Prediction pattern",
+        help="File pattern for the predicted masks alone.",
+        needs="--predDir or --segDir",
+    )
+    int_pattern: str | None = option(
+        None, title="Image pattern", help="File pattern for the intensity images alone.", needs="--intDir"
+    )
     axes: str | None = option(
         None,
         title="Axes",
         help="Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume, ZYX.",
     )
-    channel: int | None = option(None, title="Image channel", help="Channel of the intensity images, from 0.", low=0)
-    mask_channel: int | None = option(None, title="Mask channel", help="Channel of the masks, from 0.", low=0)
+    channel: int | None = option(
+        None, title="Image channel", help="Channel of the intensity images, from 0.", low=0, needs="--intDir"
+    )
+    mask_channel: int | None = option(
+        None, title="Mask channel", help="Channel of the masks, from 0.", low=0, needs="--predDir or --segDir"
+    )
     threshold: float | None = option(
         None,
         title="Probability threshold",
@@ -183,7 +194,11 @@ class ScanOptions(MaskOptions):
     """Masks."""
 
     min_area: int = option(
-        3, title="Smallest object", help="Objects of fewer pixels are not matched or measured.", low=0
+        3,
+        title="Smallest object",
+        help="Objects of fewer pixels are not matched or measured.",
+        low=0,
+        needs="--match or --features",
     )
     ignore_label: int | None = option(
         None, title="Ignored label", help="Ground-truth value of pixels that count nowhere."
@@ -194,7 +209,12 @@ class ScanOptions(MaskOptions):
         help="Folder of masks whose non-zero pixels count nowhere.",
         wipp="collection",
     )
-    drop_border: bool = option(False, title="Drop border objects", help="Leave out objects that the image's edge cuts.")
+    drop_border: bool = option(
+        False,
+        title="Drop border objects",
+        help="Leave out objects that the image's edge cuts.",
+        needs="--match or --features",
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

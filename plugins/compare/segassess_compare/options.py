@@ -39,14 +39,13 @@ class Options(Seed):
         title="Metadata",
         help="Table with a row for each image, or for each value of a file-pattern variable.",
         wipp="csvCollection",
+        needs="--groupBy or --stratifyBy",
     )
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if not 0 < self.alpha < 1:
             raise InputError(f"--alpha must be above 0 and below 1, such as 0.05, not {self.alpha}.")
-        if self.metadata and not (self.group_by or self.stratify_by):
-            raise InputError("--metadata has no effect alone. Name one of its columns with --groupBy or --stratifyBy.")
 
 
 def table_names(options: Options) -> list[str]:

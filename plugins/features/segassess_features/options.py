@@ -21,13 +21,28 @@ class Options(ScanOptions, Spacing):
         help="Measure features in micrometres, by the files' pixel size. Without this or --spacing they are in pixels.",
     )
     grey_levels: int = option(
-        32, title="Grey levels", help="Texture divides each object's range into this many levels.", low=2, high=256
+        32,
+        title="Grey levels",
+        help="Texture divides each object's range into this many levels.",
+        low=2,
+        high=256,
+        needs="--features glcm|gl*|ng*|level*|all",
     )
     neighbour_distance: float = option(
-        5.0, title="Neighbour distance", help="Objects at most this many pixels apart are neighbours.", low=1, high=1000
+        5.0,
+        title="Neighbour distance",
+        help="Objects at most this many pixels apart are neighbours.",
+        low=1,
+        high=1000,
+        needs="--features neighbours|neighbour_*|percent_touching|*gonality|all",
     )
     gabor_wavelength: float = option(
-        4.0, title="Gabor wavelength", help="Period of the Gabor filters, in pixels.", low=2, high=64
+        4.0,
+        title="Gabor wavelength",
+        help="Period of the Gabor filters, in pixels.",
+        low=2,
+        high=64,
+        needs="--features gabor|gabor_*|all",
     )
 
 

@@ -44,9 +44,15 @@ class Options(ImageOptions):
         help="Sauvola looks this many pixels to each side. It should exceed the objects' radius.",
         low=1,
         high=1000,
+        needs="--algorithm sauvola|all",
     )
     sauvola_k: float = option(
-        0.2, title="Sauvola k", help="Sauvola's k. A higher one asks for more contrast.", low=0, high=1
+        0.2,
+        title="Sauvola k",
+        help="Sauvola's k. A higher one asks for more contrast.",
+        low=0,
+        high=1,
+        needs="--algorithm sauvola|all",
     )
 
     def __post_init__(self) -> None:

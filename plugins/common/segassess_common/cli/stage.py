@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from segassess_common.declare import Option, options_of
+from segassess_common.declare import Option, needs_of, options_of
 from segassess_common.output import OutputFolder, output_folder
 
 Work = Callable[[Any, OutputFolder], str | None]  # it may return a summary, to be shown at the end
@@ -25,7 +25,9 @@ class Stage(NamedTuple):
 
     @property
     def options(self) -> tuple[Option, ...]:
-        return options_of(self.arguments)
+        """All but the shared ones that can have no effect here, such as --channel where no images are read."""
+        options = options_of(self.arguments)
+        return tuple(declared for declared in options if not declared.needs or needs_of(declared, options))
 
     def __call__(self) -> None:
         """Run as a program, on the process's command line."""

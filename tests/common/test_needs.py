@@ -1,0 +1,63 @@
+"""An option that would have no effect is refused, unless it has its default."""
+
+import numpy as np
+import pytest
+
+from segassess import InputError, measure, region_metrics
+from segassess.__main__ import COMMANDS, load_stage
+from segassess_common.declare import options_of
+from segassess_features.options import Options as FeatureOptions
+from tests.support import random_pair, segassess, write_images
+
+
+@pytest.mark.parametrize(
+    ("stage", "idle", "way_out", "effective"),
+    [
+        ("region", {"tolerance": 0}, "--boundary", {"boundary": True}),
+        ("region", {"radius_factor": 2, "match": "iou"}, "--match centroid", {"match": "centroid"}),
+        ("threshold", {"sauvola_k": 0.5, "algorithm": "otsu"}, "--algorithm sauvola", {"algorithm": "otsu,Sauvola"}),
+        ("threshold", {"sauvola_radius": 9, "algorithm": "otsu"}, "--algorithm sauvola", {"algorithm": "all"}),
+        ("features", {"grey_levels": 8}, "--features glcm", {"features": "area,ngtdm"}),
+        ("features", {"channel": 0}, "--intDir", {"int_dir": "images"}),
+        ("run", {"gt_pattern": "*.png"}, "--gtDir", {"gt_dir": "gt"}),
+        ("run", {"pred_pattern": "*.png"}, "--predDir", {"pred_dir": "unet"}),
+        ("run", {"metadata": "m.csv"}, "--groupBy or --stratifyBy", {"stratify_by": "tissue"}),
+    ],
+)
+def test_an_idle_option_is_refused_with_the_way_out(stage, idle, way_out, effective):
+    loaded = load_stage(stage)
+    required = {option.name: "folder" for option in loaded.options if option.required}
+    with pytest.raises(InputError, match=rf"would have no effect. Leave it out, or give {way_out}\.$"):
+        loaded.arguments(**required | idle)
+    loaded.arguments(**required | idle | effective)
+
+
+def test_a_default_may_always_be_passed_and_python_is_told_too(tmp_path):
+    truth, prediction = random_pair(0)
+    folder = write_images(tmp_path / "gt", {"a": truth})
+    segassess("region", tmp_path / "out", gtDir=folder, predDir=folder, match="iou", radiusFactor="1")
+    with pytest.raises(InputError, match="--tolerance would have no effect"):
+        region_metrics(truth, prediction, tolerance=3)
+
+
+def test_a_stage_offers_no_option_that_it_could_never_use():
+    assert {"--channel", "--intPattern", "--minArea"}.isdisjoint(option.flag for option in load_stage("pixel").options)
+    assert {"--channel", "--intPattern"} <= {option.flag for option in load_stage("parseg").options}
+
+
+def test_every_need_names_real_options():
+    options = [option for name in COMMANDS for option in options_of(load_stage(name).arguments)]
+    named = {word for option in options for word in option.needs.split() if word.startswith("--")}
+    assert "--boundary" in named
+    assert named <= {option.flag for option in options}
+
+
+@pytest.mark.parametrize("changed", [{"grey_levels": 5}, {"neighbour_distance": 20}, {"gabor_wavelength": 9}])
+def test_every_feature_that_an_option_changes_accepts_it(changed):
+    labels = random_pair(1, count=20)[0]
+    image = np.random.default_rng(1).integers(1000, size=labels.shape)
+    before, after = (measure(labels, image, features="all", **options) for options in ({}, changed))
+    affected = [name for name in before.columns if not before[name].equals(after[name])]
+    assert affected
+    for name in affected:
+        FeatureOptions(features=name, **changed)
