@@ -1,25 +1,23 @@
-"""Tunes glibc's memory allocator. Elsewhere these do nothing."""
+"""Steers glibc's memory allocator. Elsewhere these do nothing."""
 
 import ctypes
+import functools
 import sys
 
-TRIM_THRESHOLD, MMAP_THRESHOLD = -1, -3  # glibc's numbers for these settings
+LARGE_BLOCK = 16 << 20
 
 
+@functools.cache
 def keep_freed_memory() -> None:
     """glibc returns each freed tile to the system, and faulting its pages in again halves our speed.
 
-    This is for processes that are ours alone.
+    Once it has seen a large block freed, it keeps smaller ones for reuse (see M_MMAP_THRESHOLD in mallopt(3)).
+    Any large array would teach it the same, so this is harmless in a user's process too.
     """
-    _call("mallopt", TRIM_THRESHOLD, 64 << 20)
-    _call("mallopt", MMAP_THRESHOLD, 16 << 20)
+    bytes(LARGE_BLOCK)
 
 
 def release_freed_memory() -> None:
     """Return the holes that many small arrays leave in the heap, which no large array can use."""
-    _call("malloc_trim", 0)
-
-
-def _call(name: str, *arguments: int) -> None:
-    if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):  # musl has neither
-        function(*arguments)
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):  # musl has none
+        trim(0)

@@ -17,7 +17,6 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
-from segassess_common.allocator import keep_freed_memory
 from segassess_common.errors import log
 from segassess_common.progress import progress_log
 
@@ -25,7 +24,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 BATCHES_PER_WORKER = 16
-LARGEST_BATCH = 128
+LARGEST_BATCH = 64
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
@@ -140,7 +139,6 @@ def _replies(pipes: list[Connection], count: int) -> Iterator[_Reply]:
 def _serve(pipe: Connection, work: Callable[[Any], Any], batches: list[Sequence[Any]]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    keep_freed_memory()
     records: SimpleQueue = SimpleQueue()
     log.handlers, log.propagate, progress_log.disabled = [QueueHandler(records)], False, True
     while True:

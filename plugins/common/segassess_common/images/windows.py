@@ -5,6 +5,7 @@ import math
 import operator
 from collections.abc import Iterable
 
+from segassess_common.allocator import keep_freed_memory
 from segassess_common.images.image import Shape, Window
 
 WINDOW_PIXELS = 1 << 20
@@ -51,6 +52,7 @@ def _whole_chunks(wanted: int, chunk: int, size: int) -> int:
 
 def windows(shape: Shape, step: Shape) -> list[Window]:
     """Windows of size `step` that cover `shape`, in raster order."""
+    keep_freed_memory()  # every loop over tiles starts here
     if step == shape:
         return [(slice(0, shape[0]), slice(0, shape[1]), slice(0, shape[2]))]
     planes, rows, columns = (
