@@ -8,7 +8,7 @@ from segassess_common.jit import kernel
 from segassess_common.overlap.pieces import AREA
 from segassess_common.overlap.scan import Pair
 from segassess_region.assignment import assign
-from segassess_region.candidates import centres_close
+from segassess_region.candidates import drop_distant
 from segassess_region.options import Options
 
 
@@ -36,8 +36,7 @@ def _match(pair: Pair, truths: np.ndarray, predictions: np.ndarray, options: Opt
     least = options.least_iou
     candidate = iou >= least if least else iou > 0.0
     if options.match == "centroid":
-        certain = iou > 0.5
-        candidate &= certain | centres_close(pair, candidate & ~certain, options.radius_factor)
+        drop_distant(pair, iou, candidate, options.radius_factor)
     matched = assign(pair.overlap, iou, candidate, len(predictions))
     matched_at_half = assign(pair.overlap, iou, iou >= 0.5, len(predictions))
     return Matching(truths, predictions, iou, candidate, matched, matched_at_half)

@@ -12,30 +12,17 @@ from segassess_region.matching import Matching
 from segassess_region.tally import splits_and_merges
 
 # Rows travel between processes as one array for each image, with a line for each of these fields.
-OUTCOME, GT_LABEL, PRED_LABEL, SHARED, GT_AREA, PRED_AREA, SPLIT, MERGED, SUMS, BOX = (
-    0,
-    1,
-    2,
-    3,
-    4,
-    5,
-    6,
-    7,
-    8,
-    11,
-)
-FIELDS = 17
+OUTCOME, GT_LABEL, PRED_LABEL, SHARED, GT_AREA, PRED_AREA, SPLIT, MERGED = range(8)
+SUMS, BOX, FIELDS = 8, 11, 17  # three sums of coordinates, and the box's three starts and three stops
 OUTCOMES = ("fn", "fp", "tp")
 
 
 def outcome_rows(pair: Pair, matching: Matching) -> np.ndarray:
     """The fields of each row, in the table's order: by outcome, then by label."""
     truth, prediction = pair.truth, pair.prediction
-    flags = splits_and_merges(pair.overlap, truth.sums, prediction.sums, matching.iou)
     by_label = truth.label.argsort(), prediction.label.argsort()
     members = _members(pair.overlap, matching.truths, matching.predictions, matching.matched, *by_label)
-    split, merged = _spread_flags(pair.overlap, truth.sums, prediction.sums, matching.iou, *flags)
-    return _fill(members, truth.sums, prediction.sums, truth.label, prediction.label, *flags, split, merged)
+    return _fill(members, pair.overlap, matching.iou, truth.sums, prediction.sums, truth.label, prediction.label)
 
 
 @kernel
@@ -90,15 +77,15 @@ def _spread_flags(
 @kernel
 def _fill(
     members: np.ndarray,
+    overlap: np.ndarray,
+    iou: np.ndarray,
     truth: np.ndarray,
     prediction: np.ndarray,
     truth_label: np.ndarray,
     prediction_label: np.ndarray,
-    split: np.ndarray,
-    merged: np.ndarray,
-    fragment: np.ndarray,
-    swallowed: np.ndarray,
 ) -> np.ndarray:
+    split, merged = splits_and_merges(overlap, truth, prediction, iou)
+    fragment, swallowed = _spread_flags(overlap, truth, prediction, iou, split, merged)
     rows = np.zeros((FIELDS, len(members)), np.int64)
     for n in range(len(members)):
         t, p = members[n, 0], members[n, 1]

@@ -1,25 +1,26 @@
 """Turns whatever a decoder raises on a damaged file into a message for the user."""
 
-import contextlib
-from collections.abc import Iterator
-
 from segassess_common.errors import InputError
 
 
-@contextlib.contextmanager
-def unreadable(source: object) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except MemoryError as error:
-        raise InputError(f"{source} needs more memory than is free. Save it as a tiled TIFF.") from error
-    except OSError as error:
-        if error.strerror:
-            raise InputError(f"{source} cannot be opened: {error.strerror}.") from error
-        raise damaged(source, str(error)) from error
-    except Exception as error:  # decoders raise almost any type
-        raise damaged(source, str(error).partition("\n")[0][:200] or type(error).__name__) from error
+class unreadable:  # noqa: N801  a class, since a plate enters it thousands of times and a generator is slower
+    """``with unreadable(source):`` around whatever opens or decodes `source`."""
+
+    def __init__(self, source: object) -> None:
+        self._source = source
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if not isinstance(error, Exception) or isinstance(error, InputError):
+            return
+        if isinstance(error, MemoryError):
+            raise InputError(f"{self._source} needs more memory than is free. Save it as a tiled TIFF.") from error
+        if isinstance(error, OSError) and error.strerror:
+            raise InputError(f"{self._source} cannot be opened: {error.strerror}.") from error
+        # Decoders raise almost any type.
+        raise damaged(self._source, str(error).partition("\n")[0][:200] or type(error).__name__) from error
 
 
 def damaged(source: object, cause: str) -> InputError:

@@ -14,6 +14,7 @@ from segassess_common.jit import kernel
 LINE, START, STOP, VALUE, HIDDEN, PIECE = range(6)
 RUN_COLUMNS = 6
 PLANE = 1 << 32
+NOTHING_HIDDEN = np.empty(0, bool)
 
 
 def encode(
@@ -28,35 +29,37 @@ def encode(
     """The runs of `tile`, which is `window` of `mask`. They break where the boolean `hidden` changes."""
     pixels = tile.ravel()
     # numpy finds the changes at memory speed for every type, so no kernel has to compile for each.
-    words = np.zeros(-(-len(pixels) // 8), "<u8")
-    changes = words.view(bool)[: len(pixels)]
-    changes[0] = True
-    np.not_equal(pixels[1:], pixels[:-1], out=changes[1:])
+    changes = pixels[1:] != pixels[:-1]
     if hidden is not None:
         hidden = hidden.ravel()
-        changes[1:] |= hidden[1:] != hidden[:-1]
-    starts = _set_bytes(words, int(np.count_nonzero(changes)))
-    values = mask.labels(pixels[starts], ignore_label)
+        changes |= hidden[1:] != hidden[:-1]
+    starts = _stretch_starts(changes)
+    values = mask.labels(pixels.take(starts), ignore_label)
     if ignore_label is not None:
         values[values == ignore_label] = 0
     if binary:
         np.minimum(values, 1, out=values)
-    flags = np.zeros(len(starts), bool) if hidden is None else hidden[starts]
+    flags = NOTHING_HIDDEN if hidden is None else hidden.take(starts)
     return _cut_into_rows(starts, values, flags, tile.shape, (window[0].start, window[1].start, window[2].start))
 
 
 @kernel
-def _set_bytes(words: np.ndarray, count: int) -> np.ndarray:
-    """`np.flatnonzero` of booleans, eight at a time."""
-    found = np.empty(count, np.int64)
-    n = 0
+def _stretch_starts(changes: np.ndarray) -> np.ndarray:
+    """0, and the pixel after each change. Changes are few, so it looks at eight at a time."""
+    words = changes[: len(changes) // 8 * 8].view(np.uint64)
+    starts = np.empty(len(changes) + 1, np.int64)  # only the pages that are written take memory
+    starts[0], n = 0, 1
     for index in range(len(words)):
         word = words[index]
         while word:
-            found[n] = 8 * index + np.int64(trailing_zeros(word)) // 8  # type: ignore[call-arg]
+            starts[n] = 8 * index + np.int64(trailing_zeros(word)) // 8 + 1  # type: ignore[call-arg]
             word &= word - np.uint64(1)
             n += 1
-    return found
+    for index in range(8 * len(words), len(changes)):
+        if changes[index]:
+            starts[n] = index + 1
+            n += 1
+    return starts[:n]
 
 
 @kernel
@@ -76,7 +79,7 @@ def _cut_into_rows(
             end = min(stop, row_start + width)
             runs[n, LINE] = (origin[0] + z) * PLANE + origin[1] + y
             runs[n, START], runs[n, STOP] = origin[2] + start - row_start, origin[2] + end - row_start
-            runs[n, VALUE], runs[n, HIDDEN], runs[n, PIECE] = values[stretch], hidden[stretch], n
+            runs[n, VALUE], runs[n, HIDDEN], runs[n, PIECE] = values[stretch], len(hidden) > 0 and hidden[stretch], n
             n += 1
             start = end
     return runs[:n]
