@@ -36,6 +36,7 @@ class Scan(NamedTuple):
     predictions: dict[str, Objects]
     pairs: dict[str, Pair]  # empty without ground truth
     classes: tuple[int, ...]
+    runs: list[np.ndarray]  # if the image was one window, those of each mask, the ground truth first; or else none
 
 
 def scan_case(
@@ -47,8 +48,9 @@ def scan_case(
     tiles = windows(case.shape, step)
     if len(tiles) == 1:
         patches, hidden = scanner(tiles[0])
-        wholes = [single_window(patch) for patch in patches]
+        wholes, runs = [single_window(patch) for patch in patches], [patch.runs for patch in patches]
     else:
+        runs = []
         wholes, hidden = _scan_windows(case, scanner, tiles, step, options, threads)
     found = []
     for mask in scanner.masks:
@@ -58,14 +60,14 @@ def scan_case(
     predicted = dict(zip(case.predictions, found[bool(case.truth) :], strict=True))
     predictions = {method: objects for method, (objects, _, _) in predicted.items()}
     if not case.truth:
-        return Scan(None, predictions, {}, classes)
+        return Scan(None, predictions, {}, classes, runs)
     truth, truth_of_part, _ = found[0]
     pixels = math.prod(case.shape) - hidden
     pairs = {
         method: Pair(truth, objects, sum_pairs(overlap, truth_of_part, of_part, len(objects.sums)), pixels, classes)
         for method, (objects, of_part, overlap) in predicted.items()
     }
-    return Scan(truth, predictions, pairs, classes)
+    return Scan(truth, predictions, pairs, classes, runs)
 
 
 def _scan_windows(

@@ -35,6 +35,7 @@ class Patch(NamedTuple):
     neighbours: tuple[int, int]  # see row_neighbours
     hull: np.ndarray  # of the ground truth
     overlap: np.ndarray  # of a prediction: rows of (ground-truth piece, own piece, pixels)
+    runs: np.ndarray
 
 
 class TileScanner:
@@ -71,7 +72,7 @@ class TileScanner:
             overlap = (
                 NO_PAIRS if truth_runs is None else _overlap(truth_runs, runs, len(patches[0].pieces), len(pieces))
             )
-            patches.append(Patch(pieces, rim, neighbours, hull, overlap))
+            patches.append(Patch(pieces, rim, neighbours, hull, overlap, runs))
             truth_runs = runs if is_truth else truth_runs
         return patches, 0 if hidden is None else int(np.count_nonzero(hidden))
 
