@@ -81,7 +81,7 @@ def test_arrays_are_checked():
 
 
 def test_features_of_ones_own():
-    @feature()
+    @feature
     def filled(mask):
         return mask.mean()
 
@@ -112,6 +112,11 @@ def test_a_feature_cannot_take_a_name_that_is_in_use(name):
 def test_a_feature_needs_a_name(function):
     with pytest.raises(InputError, match="define it with def"):
         feature()(function)
+
+
+def test_a_unit_without_its_keyword_is_explained():
+    with pytest.raises(InputError, match=r"@feature\(unit='pixels'\)"):
+        feature("pixels")
 
 
 def test_an_installed_extension_reaches_the_command_and_only_its_kernels_load(tmp_path):

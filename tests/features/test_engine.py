@@ -45,13 +45,19 @@ def test_only_positions_change_with_position():
         assert np.allclose(moved[column.name] - column, 1001 if column.name.endswith("y") else 77)
 
 
-@pytest.mark.parametrize("turn", [np.flipud, np.fliplr, np.transpose])
+@pytest.mark.parametrize("turn", [np.flipud, np.fliplr, np.transpose, np.flip])
 def test_flips_change_only_what_has_a_direction(turn):
-    labels, image = random_pair(5)[0], noise((48, 60))
-    features = "core,intensity,levels,edge,glcm,glrlm,glszm,gldzm,ngldm,ngtdm,zernike,feret_min,moment_hu_6,depth_mean"
-    directed = r"^(weighted_.*|gl.*_(0|45|90|135))$"
-    tables = [measure(f(labels), f(image), features).drop(directed) for f in (turn, np.asarray)]
-    assert_frame_equal(*tables, rel_tol=1e-7, abs_tol=1e-7)
+    # Small shapes put many pixels and corners exactly on a border between wedges or rings, or on a chord's line.
+    specks = (np.random.default_rng(0).random((600, 8, 60)) < 0.7) * np.arange(21, 621)[:, None, None]
+    specks[:, :, 7:] = 0
+    labels = np.vstack([random_pair(5)[0], *specks])
+    image = noise(labels.shape)
+    directed = (
+        r"^(.*_angle|orientation|box_.*|aspect_ratio|.*moment_(raw|central|normalised|hu_7).*"
+        r"|(gl|gabor).*_(0|45|90|135))$"
+    )
+    tables = [measure(f(labels), f(image), "all", mask_type="labels") for f in (turn, np.asarray)]
+    assert_frame_equal(*(table.drop(POSITIONS, directed) for table in tables), rel_tol=1e-7, abs_tol=1e-7)
 
 
 def test_a_binary_masks_objects_are_its_pieces_even_inside_one_another():

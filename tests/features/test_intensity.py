@@ -118,6 +118,13 @@ def test_radial_distribution(spacing):
             agree(row, {f"radial_{name}_{ring}": value for name, value in expected.items()})
 
 
+def test_a_pixel_between_wedges_is_shared():
+    # Ring 4 holds the square's rim. A wedge has half a corner and half a side, so two have the mean 3 and six have 1.
+    image = np.ones((3, 3))
+    image[0, 0] = 5
+    agree(only(np.ones((3, 3)), image, "radial"), {"radial_cv_4": np.sqrt(0.75) / 1.5, "radial_cv_0": 0})
+
+
 def test_rings_of_an_even_disc_hold_their_share_of_the_area():
     row = only(disc(100), np.ones((205, 205)), "radial")
     agree(row, {f"radial_share_{ring}": (2 * ring + 1) / 64 for ring in range(8)}, abs=0.005)

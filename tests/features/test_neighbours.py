@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from segassess_features.arrays import measure
@@ -31,6 +32,15 @@ def test_against_brute_force(labels, distance, spacing):
         ordered = np.sort(angles[near])
         gaps = np.diff(ordered, append=ordered[0] + 360) if sum(near) > 1 else np.array([np.nan])
         agree(row, {"neighbour_gap_max": gaps.max(), "neighbour_gap_std": gaps.std()})
+
+
+@pytest.mark.parametrize("shape", [(200, 200), (3, 9000), (9000, 3)])
+def test_the_nearest_of_many_are_a_trees(shape):
+    dots = np.random.default_rng(0).random(shape) < 0.03 * np.linspace(0, 1, shape[0])[:, None] ** 2
+    labels = dots * dots.cumsum().reshape(shape)
+    table = measure(labels, features="nearest_distance,second_nearest_distance", min_area=0, mask_type="labels")
+    points = np.argwhere(dots)
+    assert np.allclose(table.drop("label").to_numpy(), KDTree(points).query(points, (2, 3))[0])
 
 
 def test_the_middle_of_a_grid():

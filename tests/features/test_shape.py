@@ -184,6 +184,16 @@ def test_depth_and_erosions(spacing):
             assert row[name] == count
 
 
+@pytest.mark.parametrize("spacing", [(1.0, 1.0), (5.0, 1.0), (1.0, 5.0)])
+def test_depth_of_a_thick_object(spacing):
+    mask = np.pad(disc(60) - disc(3, 125), 1)[::2]
+    depth = ndimage.distance_transform_edt(mask, spacing)[mask > 0]
+    agree(
+        only(mask, features="depth_mean,depth_max", spacing=spacing),
+        {"depth_mean": depth.mean(), "depth_max": depth.max()},
+    )
+
+
 def test_fractal_dimensions():
     y, x = np.indices((64, 64))
     agree(only(y & x == 0), {"fractal_dimension": np.log2(3)})  # Sierpinski's triangle
@@ -192,8 +202,9 @@ def test_fractal_dimensions():
     for row, region in objects(ragged(5, smoothness=4)):
         edge = np.argwhere(region.image & ~ndimage.binary_erosion(region.image))
         sizes = [size for size in (1, 2, 4, 8, 16, 32) if 2 * size <= max(region.image.shape)]
-        counts = [len(np.unique(edge // size, axis=0)) for size in sizes]
-        agree(row, {"edge_fractal_dimension": -np.polyfit(np.log(sizes), np.log(counts), 1)[0]})
+        corners = itertools.product(*((0, length - 1) for length in region.image.shape))
+        counts = [[len(np.unique(abs(edge - corner) // size, axis=0)) for size in sizes] for corner in corners]
+        agree(row, {"edge_fractal_dimension": -np.polyfit(np.log(sizes), np.log(counts).T, 1)[0].mean()})
 
 
 def test_extrema():
@@ -242,6 +253,18 @@ def test_surface_of_ragged_objects():
             axes = np.count_nonzero(step)
             area += 4 * shares[axes] / np.sqrt(axes) * (mask & ~np.roll(mask, step, (0, 1, 2))).sum()
         agree(row, {"perimeter": area}, rel=1e-5)
+
+
+@pytest.mark.parametrize("share", [0.004, 0.05, 0.9])
+def test_hulls_in_volumes_are_qhulls(share):
+    rng = np.random.default_rng(0)
+    grid = np.indices((15, 17, 19)).reshape(3, -1).T
+    ball = np.linalg.norm((grid - (7, 8, 9)) / (7, 8, 9), axis=1) < 1
+    labels = np.vstack([(n * ball * (rng.random(len(grid)) < share)).reshape(15, 17, 19) for n in range(1, 9)])
+    for row, region in objects(labels, features="convex_area"):
+        faces = (region.coords[:, None] % (15, 17, 19) + np.vstack([np.eye(3), -np.eye(3)]) / 2).reshape(-1, 3)
+        planes = ConvexHull(faces).equations
+        assert row["convex_area"] == (grid @ planes[:, :3].T + planes[:, 3] < 1e-9).all(axis=1).sum()
 
 
 def test_flat_objects_in_a_volume_have_a_hull():

@@ -53,7 +53,7 @@ def _plan(words: tuple[str, ...], dimensions: int, channels: int, custom: tuple[
         for channel in range(channels if group.intensity else 1):
             places.setdefault((group, channel), []).append((group.features.index(feature), len(columns)))
             columns.append((feature.name, channel if group.intensity else None))
-    steps = tuple(Step(*call, *np.array(pairs).T) for call, pairs in places.items())
+    steps = tuple(Step(*call, *np.array(pairs).T.copy()) for call, pairs in places.items())
     read = channels if any(group.intensity for group, _ in chosen) else 0
     return Plan(tuple(columns), steps, read, frozenset(group.needs for group, _ in chosen))
 

@@ -10,11 +10,13 @@ from segassess_common.collection.dataset import Case
 from segassess_common.errors import log, some
 from segassess_common.images.image import Window
 from segassess_common.images.windows import window_shape, windows
+from segassess_common.jit import kernel
 from segassess_common.overlap.objects import Objects
 from segassess_common.parallel import map_threads
 from segassess_common.progress import tracked
 from segassess_features.batch import Batch, Channel
 from segassess_features.catalogue import Plan, Step
+from segassess_features.declare import Needs
 from segassess_features.options import Options
 from segassess_features.parts import join
 from segassess_features.schedule import LARGEST_BOX
@@ -39,14 +41,28 @@ class _Results:
     def __init__(self, subject: Subject, columns: int) -> None:
         self.scene: list[tuple[np.ndarray, np.ndarray]] = []  # the objects and runs of each batch
         self.too_large: list[int] = []
-        # Objects that are not shown all go to one spare place at the end.
+        self.table = np.full((columns, len(subject.shown)), np.nan)
         self._place = np.full(len(subject.wanted), -1)
         self._place[subject.shown] = np.arange(len(subject.shown))
-        self._values = np.empty((columns, len(subject.shown) + 1))
-        self.table = self._values[:, :-1]
 
-    def store(self, objects: np.ndarray, values: np.ndarray, columns: np.ndarray | slice = slice(None)) -> None:
-        self._values[columns, self._place[objects]] = values.T
+    def fill(self, steps: Iterable[Step], objects: np.ndarray, batch: Batch, channels: list[Channel]) -> None:
+        """Measure a batch of these `objects`. Safe to call from several threads."""
+        places = self._place[objects]
+        defined = [np.where(channel.undefined, -1, places) for channel in channels]
+        with np.errstate(all="ignore"):
+            for group, channel, fields, columns in steps:
+                rows = np.full((len(places), len(group.features)), np.nan)
+                group.measure(channels[channel] if group.intensity else batch, rows.view(group.record)[:, 0])
+                _store(rows, fields, self.table, columns, defined[channel] if group.intensity else places)
+
+
+@kernel
+def _store(values: np.ndarray, fields: np.ndarray, table: np.ndarray, columns: np.ndarray, places: np.ndarray) -> None:
+    """Copy `fields` of each object's `values` to its place in `columns`, unless that is -1."""
+    for n in range(len(fields)):
+        for i in range(len(places)):
+            if places[i] >= 0 and np.isfinite(values[i, fields[n]]):  # x/0 is as undefined as 0/0
+                table[columns[n], places[i]] = values[i, fields[n]]
 
 
 class Engine:
@@ -59,24 +75,21 @@ class Engine:
         self._windows = windows(case.shape, step)
         self._read = WindowReader(case, plan, options)
         self._collectors = [Collector(s.alone, s.objects, s.wanted, step, plan, options, threads) for s in subjects]
+        self._results = [_Results(subject, len(plan.columns)) for subject in subjects]
         # Reading and measuring each have a pool of threads, and share the cores.
         self._cores = threading.Semaphore(threads)
 
     def run(self) -> list[np.ndarray]:
         """For each subject, [column, shown object]."""
-        results = [_Results(subject, len(self._plan.columns)) for subject in self._subjects]
-        for mask, ready, runs, values in map_threads(self._measure, self._batches(), self._threads):
-            results[mask].store(ready.objects, values)
-            if "scene" in self._plan.needs:
-                results[mask].scene.append((ready.objects, runs))
-            if "pixels" in self._plan.needs and not ready.fits:
-                results[mask].too_large += ready.objects.tolist()
-        for mask, found in enumerate(results):
-            if found.scene:
-                self._measure_scene(mask, found)
-            if found.too_large:
-                self._warn(mask, found.too_large)
-        return [found.table for found in results]
+        for _ in map_threads(self._measure, self._batches(), self._threads):
+            pass
+        for mask, results in enumerate(self._results):
+            if results.scene:
+                objects, runs = (np.concatenate(arrays) for arrays in zip(*results.scene, strict=True))
+                results.fill(self._steps("scene"), objects, self._batch(mask, runs, len(objects)), [])
+            if results.too_large:
+                self._warn(mask, results.too_large)
+        return [results.table for results in self._results]
 
     def _batches(self) -> Iterator[tuple[int, Ready]]:
         cuts: Iterable[list[Cut]] = map_threads(self._cut, enumerate(self._windows), self._threads)
@@ -91,33 +104,25 @@ class Engine:
             pixels = self._read(numbered[1])
             return [collector.cut(*numbered, pixels) for collector in self._collectors]
 
-    def _measure(self, job: tuple[int, Ready]) -> tuple[int, Ready, np.ndarray, np.ndarray]:
+    def _measure(self, job: tuple[int, Ready]) -> None:
         mask, ready = job
+        results = self._results[mask]
         with self._cores:
             whole = join(ready.parts)
             batch = self._batch(mask, whole.runs, len(ready.objects))
             channels = [Channel(batch, values, ready.totals[:, c]) for c, values in enumerate(whole.values)]
-            needs = ("runs", "pixels") if ready.fits else ("runs",)
-            return mask, ready, whole.runs, self._fill(batch, channels, needs)
+            steps = self._steps("runs", "pixels") if ready.fits else self._steps("runs")
+            results.fill(steps, ready.objects, batch, channels)
+        if "scene" in self._plan.needs:
+            results.scene.append((ready.objects, whole.runs))
+        if "pixels" in self._plan.needs and not ready.fits:
+            results.too_large.extend(ready.objects.tolist())
 
-    def _measure_scene(self, mask: int, results: _Results) -> None:
-        objects, runs = (np.concatenate(arrays) for arrays in zip(*results.scene, strict=True))
-        batch = self._batch(mask, runs, len(objects))
-        for step in self._plan.steps:
-            if step.group.needs == "scene":
-                with np.errstate(all="ignore"):
-                    results.store(objects, _take(step, batch, []), step.columns[:, None])
+    def _steps(self, *needs: Needs) -> list[Step]:
+        return [step for step in self._plan.steps if step.group.needs in needs]
 
     def _batch(self, mask: int, runs: np.ndarray, count: int) -> Batch:
         return Batch(runs, count, self._subjects[mask].spacing, self._case.shape[0] > 1, self._options)
-
-    def _fill(self, batch: Batch, channels: list[Channel], needs: tuple[str, ...]) -> np.ndarray:
-        values = np.full((len(batch), len(self._plan.columns)), np.nan)
-        with np.errstate(all="ignore"):
-            for step in self._plan.steps:
-                if step.group.needs in needs:
-                    values[:, step.columns] = _take(step, batch, channels)
-        return values
 
     def _warn(self, mask: int, too_large: list[int]) -> None:
         subject = self._subjects[mask]
@@ -129,14 +134,3 @@ class Engine:
                 some(labels),
                 f"{LARGEST_BOX:,}",
             )
-
-
-def _take(step: Step, batch: Batch, channels: list[Channel]) -> np.ndarray:
-    """[object, wanted feature] of one group."""
-    group = step.group
-    values = np.full((len(batch), len(group.features)), np.nan)
-    group.measure(channels[step.channel] if group.intensity else batch, values.view(group.record)[:, 0])
-    if group.intensity:
-        values[channels[step.channel].undefined] = np.nan
-    values[np.isinf(values)] = np.nan  # x/0 is as undefined as 0/0
-    return values.take(step.fields, axis=1)

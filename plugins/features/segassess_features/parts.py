@@ -65,7 +65,9 @@ def join(parts: list[Part]) -> Part:
         return parts[0]
     runs = np.concatenate([part.runs for part in parts])
     values = np.concatenate([part.values for part in parts], axis=1)
-    order = np.lexsort((runs[:, START], runs[:, Y], runs[:, Z], runs[:, OWNER]))
+    # Windows come from left to right, so a stable sort keeps each row in order; and it has only to merge the parts.
+    keys = runs[:, OWNER] - runs[:, OWNER].min(), runs[:, Z], runs[:, Y]
+    order = np.ravel_multi_index(keys, [key.max() + 1 for key in keys]).argsort(kind="stable")
     if values.size:
         lengths = runs[:, STOP] - runs[:, START]
         values = values.take(_ranges((lengths.cumsum(dtype=np.int64) - lengths)[order], lengths[order]), axis=1)

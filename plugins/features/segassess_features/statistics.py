@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from segassess_common.jit import kernel
-from segassess_features.integers import signed, unsigned
+from segassess_features.integers import unsigned
 
 TABLED_BITS = np.arange(2048) * np.log2(np.maximum(np.arange(2048), 1))
 
@@ -20,11 +20,11 @@ def sorted_within(values: np.ndarray, first: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def sort_few(values: np.ndarray, start: int, stop: int) -> None:
-    """Sort a stretch that is short or nearly in order."""
-    for place in range(start + 1, stop):
+def sort_few(values: np.ndarray, count: int) -> None:
+    """Sort the first `count` values, which are few or nearly in order."""
+    for place in range(1, count):
         value = values[place]
-        while place > start and values[place - 1] > value:
+        while place > 0 and values[place - 1] > value:
             values[place] = values[place - 1]
             place -= 1
         values[place] = value
@@ -41,21 +41,28 @@ def quantile(ordered: np.ndarray, share: float) -> float:
 @kernel
 def mean_and_std(values: np.ndarray) -> tuple[float, float]:
     """The deviation divides by n. Sums start from the first value, so that equal values give it and exactly 0."""
-    shift = total = squares = 0.0
-    if len(values):
-        shift = values[0]
-    for value in values:
-        total += value - shift
-    mean = shift + total / len(values)
-    for value in values:
-        squares += (value - mean) ** 2
-    return mean, math.sqrt(squares / len(values))
+    shift = values[0] if len(values) else 0.0
+    mean = shift + _sums(values, shift)[0] / len(values)
+    return mean, math.sqrt(_sums(values, mean)[1] / len(values))
+
+
+@kernel
+def _sums(values: np.ndarray, origin: float) -> tuple[float, float]:
+    """Of the values less `origin`, and of their squares. Added by fours, since each addition waits for the last."""
+    total = squares = 0.0
+    for n in range(len(values) // 4):
+        a, b = values[4 * n] - origin, values[4 * n + 1] - origin
+        c, d = values[4 * n + 2] - origin, values[4 * n + 3] - origin
+        total, squares = total + (a + b + c + d), squares + (a * a + b * b + c * c + d * d)
+    for n in range(len(values) // 4 * 4, len(values)):
+        total, squares = total + (values[n] - origin), squares + (values[n] - origin) ** 2
+    return total, squares
 
 
 @kernel
 def summary(values: np.ndarray) -> tuple[float, float, float, float, float]:
     """The least, greatest, mean, median and standard deviation of a few values, which it sorts."""
-    sort_few(values, signed(0), len(values))
+    sort_few(values, len(values))
     mean, std = mean_and_std(values)
     return values[0], values[-1], mean, quantile(values, 0.5), std
 

@@ -12,7 +12,7 @@ import numpy as np
 from segassess_common.jit import kernel
 from segassess_features.batch import Channel
 from segassess_features.declare import Feature, columns, group
-from segassess_features.integers import signed
+from segassess_features.integers import signed, unsigned
 from segassess_features.parts import START, STOP, Y
 from segassess_features.statistics import mean_and_std
 
@@ -29,7 +29,7 @@ FEATURES = tuple(
 SIGMA_PER_WAVELENGTH = 3 / math.pi * math.sqrt(math.log(2) / 2)
 STILL, STRAIGHT, DIAGONAL = range(3)  # how fast the wave runs along one axis
 EVEN, ODD = range(2)
-NEGLIGIBLE = 1e-16  # a tap at a zero of the wave
+BLOCK = 7  # taps on either side that one pass over the cells applies; the default filter has just these
 
 
 @group("gabor", FEATURES, intensity=True)
@@ -46,7 +46,8 @@ def _taps(wavelength: float) -> np.ndarray:
     distance = np.arange(math.ceil(3 * sigma) + 1)
     bell = np.exp(-0.5 * (distance / sigma) ** 2) / (math.sqrt(2 * math.pi) * sigma)
     phase = np.outer((0, 1, math.sqrt(0.5)), 2 * math.pi / wavelength * distance)
-    return np.stack([bell * np.cos(phase), bell * np.sin(phase)], axis=1)
+    taps = np.stack([bell * np.cos(phase), bell * np.sin(phase)], axis=1)
+    return np.pad(taps, ((0, 0), (0, 0), (0, -distance[-1] % BLOCK)))
 
 
 @kernel
@@ -62,47 +63,82 @@ def _respond(
     for i in range(len(found)):
         own = values[first_pixel[i] : first_pixel[i + 1]]
         # The box is laid out flat, with enough zeros between and around its rows for a filter not to wrap.
-        down, across = min(taps.shape[2], size[i, 1]), min(taps.shape[2], size[i, 2])
-        width = size[i, 2] + across - 1
-        cells, margin = size[i, 1] * width, (down - 1) * width
+        down, across = _reach(taps, size[i, 1]), _reach(taps, size[i, 2])
+        width = size[i, 2] + across
+        cells, margin = size[i, 1] * width, down * width + across
         image, places = _lay_out(own, runs[first_run[i] : first_run[i + 1]], width, cells, margin)
-        vertical, both, magnitude = np.zeros((2, cells + 2 * across)), np.zeros((2, 2, cells)), np.empty(len(own))
-        for along_y, along_x, angle in ((STILL, STRAIGHT, 0), (STRAIGHT, STILL, 2), (DIAGONAL, DIAGONAL, 1)):
-            for a in (EVEN, ODD):
-                _filter(image, margin, width, taps[along_y, a, :down], a, vertical[a, across : across + cells])
-                for b in (EVEN, ODD):
-                    reach = 1 if a == ODD and along_y == STILL else across  # zeros need no filter
-                    _filter(vertical[a], across, signed(1), taps[along_x, b, :reach], b, both[a, b])
-            for turned in range(2 if along_y == DIAGONAL else 1):
-                sign = 2 * turned - 1  # y runs down, so at 45° the wave runs against it
-                for pixel, place in enumerate(places):
-                    real = both[EVEN, EVEN, place] - sign * both[ODD, ODD, place]
-                    imaginary = both[EVEN, ODD, place] + sign * both[ODD, EVEN, place]
-                    magnitude[pixel] = math.sqrt(real * real + imaginary * imaginary)
-                column = 2 * (angle + 2 * turned)
-                found[i, column], found[i, column + 1] = mean_and_std(magnitude)
+        once, twice, magnitude = np.zeros((2, len(image))), np.empty((2, 2, cells)), np.empty(len(own))
+        even, odd = once[EVEN, margin : margin + cells], once[ODD, margin : margin + cells]
+        along_y, along_x = (margin, width, down), (margin, signed(1), across)
+        for angle, still, waving in ((0, along_y, along_x), (2, along_x, along_y)):
+            _filter(image, still, taps[STILL], even, odd)
+            _filter(once[EVEN], waving, taps[STRAIGHT], twice[EVEN, EVEN], twice[EVEN, ODD])
+            for pixel, place in enumerate(places):
+                magnitude[pixel] = math.sqrt(twice[EVEN, EVEN, place] ** 2 + twice[EVEN, ODD, place] ** 2)
+            found[i, 2 * angle], found[i, 2 * angle + 1] = mean_and_std(magnitude)
+        _filter(image, along_y, taps[DIAGONAL], even, odd)
+        for parity in (EVEN, ODD):
+            _filter(once[parity], along_x, taps[DIAGONAL], twice[parity, EVEN], twice[parity, ODD])
+        for angle, sign in ((1, -1.0), (3, 1.0)):  # y runs down, so at 45° the wave runs against it
+            for pixel, place in enumerate(places):
+                real = twice[EVEN, EVEN, place] - sign * twice[ODD, ODD, place]
+                imaginary = twice[EVEN, ODD, place] + sign * twice[ODD, EVEN, place]
+                magnitude[pixel] = math.sqrt(real * real + imaginary * imaginary)
+            found[i, 2 * angle], found[i, 2 * angle + 1] = mean_and_std(magnitude)
+
+
+@kernel
+def _reach(taps: np.ndarray, length: int) -> int:
+    """How many taps on either side can meet a box of this length, in whole blocks."""
+    return (min(taps.shape[2], length) + BLOCK - 2) // BLOCK * BLOCK
 
 
 @kernel
 def _lay_out(values: np.ndarray, runs: np.ndarray, width: int, cells: int, margin: int) -> tuple:
     image, places = np.zeros(cells + 2 * margin), np.empty(len(values), np.uint32)
-    mean, pixel = mean_and_std(values)[0], 0
+    mean, pixel = mean_and_std(values)[0], unsigned(0)
     for run in range(len(runs)):
-        for x in range(runs[run, START], runs[run, STOP]):
-            places[pixel] = runs[run, Y] * width + x
-            image[margin + places[pixel]] = values[pixel] - mean
-            pixel += 1
+        row = runs[run, Y] * width
+        for place in range(row + runs[run, START], row + runs[run, STOP]):
+            places[pixel], image[unsigned(margin + place)] = place, values[pixel] - mean
+            pixel += unsigned(1)
     return image, places
 
 
 @kernel
-def _filter(source: np.ndarray, start: int, step: int, taps: np.ndarray, parity: int, result: np.ndarray) -> None:
-    """Correlate `source` from `start` on with an even or odd filter whose taps are `step` cells apart."""
-    middle, sign, here = taps[0], 1.0 - 2 * parity, source[start:]
-    for cell in range(len(result)):
-        result[cell] = middle * here[cell]
-    for distance in range(1, len(taps)):
-        # The compiler vectorises this loop over slices, but not over sums of indices.
-        tap, ahead, behind = taps[distance], source[start + distance * step :], source[start - distance * step :]
-        for cell in range(len(result) if abs(tap) > NEGLIGIBLE else 0):
-            result[cell] += tap * (ahead[cell] + sign * behind[cell])
+def _filter(source: np.ndarray, axis: tuple, taps: np.ndarray, even: np.ndarray, odd: np.ndarray) -> None:
+    """Correlate `source` with both parts of a wave. `axis` is the first cell, the step between taps and their reach."""
+    start, step, reach = axis
+    middle, here = taps[EVEN, 0], source[start:]
+    for cell in range(len(even)):
+        even[cell], odd[cell] = middle * here[cell], 0
+    for near in range(1, reach, BLOCK):
+        _add_block(source, start, step, near, _block(taps[EVEN, near:]), _block(taps[ODD, near:]), even, odd)
+
+
+@kernel
+def _block(taps: np.ndarray) -> tuple:
+    """As a tuple, which stays in registers."""
+    return taps[0], taps[1], taps[2], taps[3], taps[4], taps[5], taps[6]
+
+
+@kernel
+def _add_block(
+    source: np.ndarray,
+    start: int,
+    step: int,
+    near: int,
+    cosines: tuple,
+    sines: tuple,
+    even: np.ndarray,
+    odd: np.ndarray,
+) -> None:
+    """A function of its own, because inside another loop the compiler does not vectorise it."""
+    for cell in range(len(even)):
+        even_sum, odd_sum = even[cell], odd[cell]
+        for tap in range(BLOCK):
+            shift = (near + tap) * step
+            ahead, behind = source[unsigned(start + shift + cell)], source[unsigned(start - shift + cell)]
+            even_sum += cosines[tap] * (ahead + behind)
+            odd_sum += sines[tap] * (ahead - behind)
+        even[cell], odd[cell] = even_sum, odd_sum

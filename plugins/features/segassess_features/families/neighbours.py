@@ -38,6 +38,7 @@ FEATURES = (
     ),
     Feature("hexagonality", "The same with six sides.", "", "HEXAGONALITY_AVE"),
 )
+SLACK = 1 + 1e-6  # the bands' coordinates are rounded, so a search goes this much farther than it seems to need
 
 
 class Scene(NamedTuple):
@@ -45,6 +46,16 @@ class Scene(NamedTuple):
 
     runs: np.ndarray
     first: np.ndarray  # the first run of each row, and one more for the end
+
+
+class Bands(NamedTuple):
+    """The centroids in bands of rows that hold equally many, and from left to right within a band."""
+
+    objects: np.ndarray
+    y: np.ndarray  # in physical units
+    x: np.ndarray
+    size: int
+    downwards: np.ndarray  # all y in order, which gives each band's top and bottom
 
 
 @group("neighbours", FEATURES, needs="scene")
@@ -55,7 +66,7 @@ def measure(batch: Batch, rows: np.ndarray) -> None:
     scene = Scene(ordered, ordered[:, Y].searchsorted(np.arange(ordered[-1, Y] + 2, dtype=np.int32)))
     places = (batch.corner, batch.moments.centre, batch.spacing)
     _surroundings(runs, batch.first_run, scene, batch.options.neighbour_distance, places, rows)
-    _nearest((batch.corner[:, 1] + batch.centre[:, 0]).argsort(), places, rows)
+    _nearest(_bands((batch.corner[:, 1:] + batch.centre) * batch.spacing[1:]), places, rows)
     enclosed = rows["neighbour_count"] >= 3
     for name, sides in (("polygonality", rows["neighbour_count"]), ("hexagonality", 6)):
         regular = np.sqrt(4 * batch.area * sides * np.tan(np.pi / sides))
@@ -68,23 +79,24 @@ def _surroundings(
 ) -> None:
     seen_by, angles = np.full(len(rows), -1), np.empty(len(rows))
     others, starts = scene
+    reaches = [int(math.sqrt(distance * distance - down * down)) for down in range(int(distance) + 1)]
+    last = starts.copy()  # where the last search of each row ended, which is mostly right for the next too
     for i in range(len(rows)):
         seen_by[i], count, sides, shared = i, 0, 0, 0
         for run in range(first[i], first[i + 1]):
             y, start, stop = runs[run, Y], runs[run, START], runs[run, STOP]
             sides += 2 + 2 * (stop - start)
             for line in range(max(y - int(distance), 0), min(y + int(distance) + 1, len(starts) - 1)):
-                reach = int(math.sqrt(distance * distance - (line - y) ** 2))
-                other = _first_beyond(others, starts[line], starts[line + 1], start - reach)
-                while other < starts[line + 1] and others[other, START] < stop + reach:
-                    owner, overlap = (
-                        others[other, OWNER],
-                        min(stop, others[other, STOP]) - max(start, others[other, START]),
-                    )
-                    against = (overlap == 0) * (line == y) + max(overlap, 0) * (abs(line - y) == 1)
-                    sides, shared = sides - against * (owner == i), shared + against * (owner != i)
+                reach, end = reaches[abs(line - y)], starts[line + 1]
+                other = last[line] = _first_beyond(others, starts[line], end, last[line], start - reach)
+                while other < end and others[unsigned(other), START] < stop + reach:
+                    owner = signed(others[unsigned(other), OWNER])
+                    if abs(line - y) <= 1:
+                        overlap = min(stop, others[other, STOP]) - max(start, others[other, START])
+                        against = signed(overlap == 0) if line == y else max(overlap, 0)
+                        sides, shared = sides - against * (owner == i), shared + against * (owner != i)
                     if owner != i and seen_by[owner] != i:
-                        seen_by[owner], angles[count] = i, direction(*_offset(places, i, signed(owner)))
+                        seen_by[owner], angles[count] = i, direction(*_offset(places, i, owner))
                         count += 1
                     other += 1
         rows[i]["neighbour_count"], rows[i]["percent_touching"] = count, 100 * shared / sides
@@ -93,8 +105,12 @@ def _surroundings(
 
 
 @kernel
-def _first_beyond(runs: np.ndarray, low: int, high: int, column: int) -> int:
+def _first_beyond(runs: np.ndarray, low: int, high: int, guess: int, column: int) -> int:
     """The first of a row's runs that reaches `column`."""
+    if guess < high and runs[unsigned(guess), STOP] > column:
+        high = guess
+    if guess > low and runs[unsigned(guess - 1), STOP] <= column:
+        low = guess
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if runs[unsigned(middle), STOP] <= column else (low, middle)
@@ -120,18 +136,41 @@ def _offset(places: tuple, origin: int, target: int) -> tuple[float, float]:
     return down * spacing[1], across * spacing[2]
 
 
+def _bands(centroids: np.ndarray) -> Bands:
+    """This is as quick as a k-d tree, without the wait for scipy to be imported."""
+    y, x = centroids.T
+    size, downwards = 2 * math.isqrt(len(y)), y.argsort()
+    objects = downwards[np.lexsort((x[downwards], np.arange(len(y)) // size))]
+    return Bands(objects, y[objects], x[objects], size, y[downwards])
+
+
 @kernel
-def _nearest(downwards: np.ndarray, places: tuple, rows: np.ndarray) -> None:
-    """Look up and down the list of centroids, sorted by row, until the rows alone are too far apart."""
-    for place, i in enumerate(downwards):
-        first = second = (np.inf, np.nan)  # squared distance and direction
-        for step in (-1, 1):
-            for other in range(place + step, len(downwards) if step > 0 else -1, step):
-                down, across = _offset(places, i, downwards[other])
-                if down * down > second[0] * (1 + 1e-9):
+def _nearest(bands: Bands, places: tuple, rows: np.ndarray) -> None:
+    """Look through an object's own band, then up and down, until the rows alone are too far apart."""
+    count = len(rows)
+    for place, i in enumerate(bands.objects):
+        two, own = ((np.inf, np.nan), (np.inf, np.nan)), place - place % bands.size
+        for step in (-bands.size, bands.size):
+            for start in range(own + max(step, 0), count if step > 0 else -1, step):
+                stop = min(start + bands.size, count)
+                gap = max(bands.downwards[start] - bands.y[place], bands.y[place] - bands.downwards[stop - 1], 0.0)
+                if gap * gap > two[1][0] * SLACK:
                     break
-                if down * down + across * across <= second[0]:
-                    new = (down * down + across * across, direction(down, across))
-                    first, second = (new, first) if new < first else (first, new if new < second else second)
-        rows[i]["nearest_distance"], rows[i]["nearest_angle"] = math.sqrt(first[0]), first[1]
-        rows[i]["second_nearest_distance"], rows[i]["second_nearest_angle"] = math.sqrt(second[0]), second[1]
+                two = _two_nearest(bands, start, stop, place, places, two)
+        rows[i]["nearest_distance"], rows[i]["nearest_angle"] = math.sqrt(two[0][0]), two[0][1]
+        rows[i]["second_nearest_distance"], rows[i]["second_nearest_angle"] = math.sqrt(two[1][0]), two[1][1]
+
+
+@kernel
+def _two_nearest(bands: Bands, start: int, stop: int, place: int, places: tuple, two: tuple) -> tuple:
+    """The squared distances and directions of the nearest `two` so far, after a look left and right in one band."""
+    (first, second), middle = two, start + np.searchsorted(bands.x[start:stop], bands.x[place])
+    for begin, end, step in ((middle - 1, start - 1, -1), (middle, stop, 1)):
+        for other in range(begin, end, step):
+            down, across = _offset(places, bands.objects[place], bands.objects[other])
+            if across * across > second[0] * SLACK:
+                break
+            if other != place and down * down + across * across <= second[0]:
+                new = (down * down + across * across, direction(down, across))
+                first, second = (new, first) if new < first else (first, new if new < second else second)
+    return first, second

@@ -1,6 +1,7 @@
 """How intensity is spread from the centroid to the edge, in eight rings that follow the outline.
 
-A pixel at distance r from the centroid and depth d from the outside is in ring ⌊8 r / (r + d)⌋.
+A pixel at distance r from the centroid and depth d from the outside is in ring ⌊8 r / (r + d)⌋. One on the
+border between wedges is shared among them equally.
 """
 
 import math
@@ -15,6 +16,7 @@ from segassess_features.parts import START, STOP, Y
 from segassess_features.statistics import mean_and_std
 
 RINGS = WEDGES = 8
+ON_BORDER = 1e-9  # so that rounding does not choose a pixel's ring or wedge
 FEATURES = tuple(
     Feature(f"radial_{name}_{ring}", definition.format(ring), "", f"{nyxus}_{ring}")
     for name, definition, nyxus in (
@@ -29,45 +31,60 @@ FEATURES = tuple(
 @group("radial", FEATURES, intensity=True)
 def measure(channel: Channel, rows: np.ndarray) -> None:
     batch = channel.batch
-    sectors = _sectors(batch.runs, batch.first_run, batch.centre, batch.depth, batch.spacing)
-    _describe(channel.values, sectors, batch.first_pixel, columns(rows))
+    sectors, borders = _sectors(batch.runs, batch.first_run, batch.centre, batch.depth, batch.spacing)
+    _radial(channel.values, sectors, borders, batch.first_pixel, columns(rows))
 
 
 @kernel
-def _sectors(runs: np.ndarray, first: np.ndarray, centre: np.ndarray, depth: np.ndarray, spacing: tuple) -> np.ndarray:
-    """Each pixel's ring × WEDGES + wedge."""
-    sectors, pixel = np.empty(len(depth), np.uint8), unsigned(0)
+def _sectors(runs: np.ndarray, first: np.ndarray, centre: np.ndarray, depth: np.ndarray, spacing: tuple) -> tuple:
+    """Each pixel's ring × WEDGES + wedge; and the borders that it lies on.
+
+    Three lines or pairs of lines part the wedges. A wedge's number has a bit for its side of each.
+    """
+    sectors, borders = np.empty(len(depth), np.uint8), np.empty(len(depth), np.uint8)
+    pixel, near = unsigned(0), ON_BORDER * min(spacing[1], spacing[2])
     for i in range(len(centre)):
         for run in range(first[i], first[i + 1]):
-            y = (runs[run, Y] - centre[i, 0]) * spacing[1]
+            y, middle = (runs[run, Y] - centre[i, 0]) * spacing[1], centre[i, 1]
             for column in range(runs[run, START], runs[run, STOP]):
-                x = (column - centre[i, 1]) * spacing[2]
-                reach = math.sqrt(y * y + x * x)
-                ring = min(int(RINGS * reach / (reach + depth[pixel])), RINGS - 1)
-                sectors[pixel] = ring * WEDGES + (y > 0) + 2 * (x > 0) + 4 * (abs(y) > abs(x))
+                x = (column - middle) * spacing[2]
+                reach, steep = math.sqrt(y * y + x * x), abs(y) - abs(x)
+                ring = min(int(RINGS * reach / (reach + depth[pixel]) + ON_BORDER), RINGS - 1)
+                sectors[pixel] = ring * WEDGES + (y > 0) + 2 * (x > 0) + 4 * (steep > 0)
+                borders[pixel] = (abs(y) < near) + 2 * (abs(x) < near) + 4 * (abs(steep) < near)
                 pixel += unsigned(1)
-    return sectors
+    return sectors, borders
 
 
 @kernel
-def _describe(values: np.ndarray, sectors: np.ndarray, first: np.ndarray, found: np.ndarray) -> None:
-    means = np.empty(WEDGES)
+def _radial(values: np.ndarray, sectors: np.ndarray, borders: np.ndarray, first: np.ndarray, found: np.ndarray) -> None:
     for i in range(len(found)):
-        sums, counts, total = np.zeros(RINGS * WEDGES), np.zeros(RINGS * WEDGES, np.int64), 0.0
-        for pixel in range(first[i], first[i + 1]):
-            sums[sectors[pixel]] += values[pixel]
-            counts[sectors[pixel]] += 1
-            total += values[pixel]
-        for ring in range(RINGS):
-            in_ring, pixels, n = 0.0, 0, 0
-            for sector in range(ring * WEDGES, (ring + 1) * WEDGES):
-                in_ring, pixels, means[n] = (
-                    in_ring + sums[sector],
-                    pixels + counts[sector],
-                    sums[sector] / counts[sector],
-                )
-                n += counts[sector] > 0
-            mean, std = mean_and_std(means[:n])
-            found[i, ring] = in_ring / total
-            found[i, RINGS + ring] = in_ring / total * (first[i + 1] - first[i]) / pixels
-            found[i, 2 * RINGS + ring] = std / mean
+        sums, counts = np.zeros(RINGS * WEDGES), np.zeros(RINGS * WEDGES)
+        for pixel in range(unsigned(first[i]), unsigned(first[i + 1])):
+            if not borders[pixel]:
+                sums[sectors[pixel]] += values[pixel]
+                counts[sectors[pixel]] += 1
+                continue
+            share = 1 / WEDGES if borders[pixel] == WEDGES - 1 else 0.5  # the centroid is on all of them
+            for crossed in range(WEDGES):
+                if crossed & borders[pixel] == crossed:
+                    sums[sectors[pixel] ^ crossed] += share * values[pixel]
+                    counts[sectors[pixel] ^ crossed] += share
+        _describe(sums, counts, found[i])
+
+
+@kernel
+def _describe(sums: np.ndarray, counts: np.ndarray, row: np.ndarray) -> None:
+    means, total, area = np.empty(WEDGES), 0.0, 0.0
+    for ring in range(RINGS):
+        in_ring, pixels, n = 0.0, 0.0, 0
+        for sector in range(ring * WEDGES, (ring + 1) * WEDGES):
+            in_ring, pixels = in_ring + sums[sector], pixels + counts[sector]
+            means[n] = sums[sector] / counts[sector]
+            n += counts[sector] > 0
+        mean, std = mean_and_std(means[:n])
+        row[ring], row[RINGS + ring], row[2 * RINGS + ring] = in_ring, in_ring / pixels, std / mean
+        total, area = total + in_ring, area + pixels
+    for ring in range(RINGS):
+        row[ring] /= total
+        row[RINGS + ring] /= total / area

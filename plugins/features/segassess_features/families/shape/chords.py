@@ -41,6 +41,7 @@ FEATURES = (
 )
 ANGLES = len(SINES)
 EQUAL = 1e-9
+NONE = 2**32 - 1  # ends a line's list of crossings
 
 # The outline's segments in a square of four pixels, by which are inside (1, 2 above; 4, 8 below), as doubled y, x of
 # both ends. Diagonal pixels are joined, so 6 and 9 have two segments each; the second is in the row of 0 or 15.
@@ -60,19 +61,21 @@ def _chords(crops: Crops, spacing: tuple, found: np.ndarray) -> None:
     martin, nassenstein, longest = np.empty(ANGLES), np.empty(2 * ANGLES), np.empty(ANGLES)
     for i in range(len(found)):
         inside, width = crops.inside[crops.first_cell[i] : crops.first_cell[i + 1]], crops.width[i]
-        segments = _outline(inside, width, crops.first_pixel[i + 1] - crops.first_pixel[i])
-        # A strip is at least two thirds of a pixel wide, so at most two lines cross a segment.
-        ends, places = np.empty((len(segments), 4)), np.empty(2 * len(segments))
-        first, lengths = np.empty(width + len(inside) // width + 2, np.int64), np.empty(width + len(inside) // width)
+        y, x = _outline(inside, width, crops.first_pixel[i + 1] - crops.first_pixel[i])
+        # A strip is at least two thirds of a pixel wide, so a segment has no more crossings than ends.
+        across, along, places, met = np.empty(len(y)), np.empty(len(y)), np.empty(len(y)), np.empty(len(y))
+        crossed, following = np.empty((len(y), 2), np.uint32), np.empty(len(y), np.uint32)
+        first, lengths = np.empty(width + len(inside) // width, np.uint32), np.empty(width + len(inside) // width)
         count = total = squares = 0.0
         for angle in range(ANGLES):
-            lines = _project(segments, SINES[angle], COSINES[angle], spacing, ends)
-            _cross(ends, lines, first, places)
+            lines = _project(y, x, SINES[angle], COSINES[angle], spacing, across, along)
+            crossings = _cross(across, crossed)
+            _list_by_line(crossed[:crossings], across, along, first[:lines], following, places)
             longest[angle], nassenstein[angle], nassenstein[ANGLES + angle], sums = _walk(
-                first, places, lengths[:lines]
+                first, following, places, met, lengths[:lines], EQUAL * min(spacing[1], spacing[2])
             )
             martin[angle] = _at_half(lengths[:lines])
-            count, total, squares = count + first[lines] / 2, total + sums[0], squares + sums[1]
+            count, total, squares = count + sums[0], total + sums[1], squares + sums[2]
         found[i, 15], found[i, 16] = _angle_of(longest, -1.0), _angle_of(longest, 1.0)
         found[i, 17] = total / count
         found[i, 18] = math.sqrt(max(squares / count - (total / count) ** 2, 0.0))
@@ -82,9 +85,9 @@ def _chords(crops: Crops, spacing: tuple, found: np.ndarray) -> None:
 
 
 @kernel
-def _outline(inside: np.ndarray, width: int, pixels: int) -> np.ndarray:
-    """Rows of y, x, y, x, doubled, in raster order."""
-    segments = np.empty((4 * pixels, 4), np.int32)
+def _outline(inside: np.ndarray, width: int, pixels: int) -> tuple[np.ndarray, np.ndarray]:
+    """The doubled y and x of the segments' ends, two by two, in raster order."""
+    ys, xs = np.empty(8 * pixels), np.empty(8 * pixels)
     n = 0
     for y in range(len(inside) // width - 1):
         for x in range(width - 1):
@@ -95,74 +98,105 @@ def _outline(inside: np.ndarray, width: int, pixels: int) -> np.ndarray:
                 continue
             for second in range(2 if kind == 6 or kind == 9 else 1):
                 row = (0 if kind == 6 else 15) if second else kind
-                for column in range(4):
-                    segments[n, column] = SEGMENTS[row, column] + 2 * (x if column % 2 else y)
-                n += 1
-    return segments[:n]
+                for end in (0, 2):
+                    ys[n], xs[n] = SEGMENTS[row, end] + 2 * y, SEGMENTS[row, end + 1] + 2 * x
+                    n += 1
+    return ys[:n], xs[:n]
 
 
 @kernel
-def _project(segments: np.ndarray, sine: float, cosine: float, spacing: tuple, ends: np.ndarray) -> int:
+def _project(
+    y: np.ndarray, x: np.ndarray, sine: float, cosine: float, spacing: tuple, across: np.ndarray, along: np.ndarray
+) -> int:
     """Give each end's place across the lines, where line k is at k + 1, and along them; and the number of lines."""
     across_y, across_x = cosine * spacing[1] / 2, -sine * spacing[2] / 2
     along_y, along_x = sine * spacing[1] / 2, cosine * spacing[2] / 2
+    for end in range(len(y)):
+        across[end], along[end] = y[end] * across_y + x[end] * across_x, y[end] * along_y + x[end] * along_x
     low, high = np.inf, -np.inf
-    for n in range(len(segments)):
-        for end in (0, 2):
-            y, x = segments[n, end], segments[n, end + 1]
-            ends[n, end], ends[n, end + 1] = y * across_y + x * across_x, y * along_y + x * along_x
-        low, high = min(low, min(ends[n, 0], ends[n, 2])), max(high, max(ends[n, 0], ends[n, 2]))
+    for segment in range(len(y) // 2):  # spelled out, which is quicker than min and max, since they mind nan
+        a, b = across[2 * segment], across[2 * segment + 1]
+        a, b = a if a < b else b, a if a > b else b
+        low, high = low if low < a else a, high if high > b else b
     lines = max(int((high - low) / (2 * math.sqrt(across_y**2 + across_x**2)) + 0.5 + EQUAL), 1)
     scale = lines / (high - low)
-    for n in range(len(segments)):
-        ends[n, 0], ends[n, 2] = (ends[n, 0] - low) * scale + 0.5, (ends[n, 2] - low) * scale + 0.5
+    for end in range(len(y)):
+        across[end] = (across[end] - low) * scale + 0.5
     return lines
 
 
 @kernel
-def _cross(ends: np.ndarray, lines: int, first: np.ndarray, places: np.ndarray) -> None:
-    """Fill `places` with where each line meets the outline, in order, from `first[line]` on."""
-    for line in range(lines + 2):
-        first[line] = 0
-    for n in range(len(ends)):
-        a, b = int(ends[n, 0]), int(ends[n, 2])
-        first[unsigned(min(a, b) + 1)] += 1
-        first[unsigned(max(a, b) + 1)] -= 1
-    crossings = total = first[0] = 0
-    for line in range(lines):  # leaves each line's start one place on; filling the line moves that to its end
-        crossings += first[line + 1]
-        first[line + 1] = total
-        total += crossings
-    for n in range(len(ends)):
-        a, b = int(ends[n, 0]), int(ends[n, 2])
-        for line in range(min(a, b) + 1, max(a, b) + 1):
-            share = (line - ends[n, 0]) / (ends[n, 2] - ends[n, 0])
-            places[unsigned(first[unsigned(line)])] = ends[n, 1] + share * (ends[n, 3] - ends[n, 1])
-            first[unsigned(line)] += 1
-    for line in range(lines):
-        sort_few(places, first[line], first[line + 1])
+def _cross(across: np.ndarray, crossed: np.ndarray) -> int:
+    """Fill `crossed` with rows of a segment's first end and a line that crosses the segment; give their number."""
+    n = 0
+    for segment in range(len(across) // 2):
+        a, b = int(across[2 * segment]), int(across[2 * segment + 1])
+        for extra in range(2):  # how many lines cross cannot be foreseen, so both rows are written in any case
+            crossed[unsigned(n + extra), 0], crossed[unsigned(n + extra), 1] = 2 * segment, min(a, b) + extra
+        n += abs(a - b)
+    return n
 
 
 @kernel
-def _walk(first: np.ndarray, places: np.ndarray, lengths: np.ndarray) -> tuple:
-    """The longest chord, those that reach farthest back and forward, and the sums of the chords and their squares.
+def _list_by_line(
+    crossed: np.ndarray,
+    across: np.ndarray,
+    along: np.ndarray,
+    first: np.ndarray,
+    following: np.ndarray,
+    places: np.ndarray,
+) -> None:
+    """Give each crossing's place along its line, and link those of a line in raster order, which is nearly theirs."""
+    for line in range(len(first)):
+        first[line] = NONE
+    for back in range(len(crossed)):
+        n = unsigned(len(crossed) - 1 - back)
+        a, b, line = crossed[n, 0], unsigned(crossed[n, 0] + 1), crossed[n, 1]
+        places[n] = along[a] + (line + 1 - across[a]) / (across[b] - across[a]) * (along[b] - along[a])
+        following[n], first[line] = first[line], n
+
+
+@kernel
+def _walk(
+    first: np.ndarray, following: np.ndarray, places: np.ndarray, met: np.ndarray, lengths: np.ndarray, near: float
+) -> tuple:
+    """The longest chord, those that reach farthest back and forward, and the chords' number, sum and sum of squares.
 
     `lengths` gets each line's sum. Of chords that reach equally far, the longest counts.
     """
-    longest = backward = forward = total = squares = 0.0
+    longest = backward = forward = chords = total = squares = 0.0
     back, front = np.inf, -np.inf
     for line in range(len(lengths)):
-        lengths[line] = 0
-        for n in range(first[line], first[line + 1], 2):
-            start, stop = places[n], places[n + 1]
+        crossing, count, summed = first[line], 0, 0.0
+        while crossing != NONE:
+            a, b = places[crossing], places[following[crossing]]
+            met[unsigned(count)], met[unsigned(count + 1)] = min(a, b), max(a, b)
+            crossing, count = following[following[crossing]], count + 2
+        if count > 2 or met[1] - met[0] < near:
+            sort_few(met, count)
+            count = _without_touches(met, count, near)
+        for chord in range(count // 2):
+            start, stop = met[2 * chord], met[2 * chord + 1]
             length = stop - start
-            lengths[line] += length
-            longest, total, squares = max(longest, length), total + length, squares + length * length
+            longest, summed, squares = max(longest, length), summed + length, squares + length * length
             if start < back + EQUAL * length:
                 back, backward = start, length if start < back - EQUAL * length else max(backward, length)
             if stop > front - EQUAL * length:
                 front, forward = stop, length if stop > front + EQUAL * length else max(forward, length)
-    return longest, backward, forward, (total, squares)
+        lengths[line], chords, total = summed, chords + count // 2, total + summed
+    return longest, backward, forward, (chords, total, squares)
+
+
+@kernel
+def _without_touches(met: np.ndarray, count: int, near: float) -> int:
+    """A line that only touches a corner of the outline crosses it twice or not at all, as rounding has it."""
+    kept = 0
+    for n in range(count):
+        if kept and met[n] - met[kept - 1] < near:
+            kept -= 1
+        else:
+            met[kept], kept = met[n], kept + 1
+    return kept
 
 
 @kernel

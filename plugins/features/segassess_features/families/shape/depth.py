@@ -6,8 +6,9 @@ from segassess_common.jit import kernel
 from segassess_features.batch import Batch
 from segassess_features.declare import Feature, group
 from segassess_features.geometry.crops import Crops
-from segassess_features.geometry.depth import count_steps
+from segassess_features.geometry.depth import count_steps, most_steps
 from segassess_features.geometry.hull import hull_rows
+from segassess_features.integers import unsigned
 from segassess_features.statistics import mean_and_std, quantile, sorted_within
 
 FEATURES = (
@@ -30,10 +31,7 @@ def _describe(depth: np.ndarray, crops: Crops, steps: np.ndarray, rows: np.ndarr
     for i in range(len(rows)):
         own, row = depth[crops.first_pixel[i] : crops.first_pixel[i + 1]], rows[i]
         row["depth_mean"], row["depth_median"], row["depth_max"] = mean_and_std(own)[0], quantile(own, 0.5), own[-1]
-        most = 0
-        for count in steps[crops.first_cell[i] : crops.first_cell[i + 1]]:
-            most = max(most, count)
-        row["erosions"] = most
+        row["erosions"] = most_steps(steps[crops.first_cell[i] : crops.first_cell[i + 1]])
 
 
 @kernel
@@ -45,7 +43,8 @@ def _concavity_erosions(crops: Crops, runs: np.ndarray, first_run: np.ndarray) -
         for y in range(len(hull)):
             start = crops.first_cell[i] + (y + 1) * crops.width[i] + 1
             for cell in range(start + hull[y, 0], start + hull[y, 1] + 1):
-                cells[n] = cell
-                n += crops.inside[cell] == 0
-        found[i] = count_steps(cells[:n], crops.width[i], steps)
+                cells[unsigned(n)] = cell
+                n += crops.inside[unsigned(cell)] == 0
+        count_steps(cells[:n], crops.width[i], steps)
+        found[i] = most_steps(steps[crops.first_cell[i] : crops.first_cell[i + 1]])
     return found

@@ -1,4 +1,8 @@
-"""Box-counting dimensions."""
+"""Box-counting dimensions.
+
+The counts depend on where the grid of squares starts. Each dimension is the mean of four, with the grid laid from each
+corner of the box, so that flips and quarter turns do not change it.
+"""
 
 import math
 
@@ -14,7 +18,7 @@ FEATURES = (
     Feature(
         "fractal_dimension",
         "Slope of log count against −log size for squares of 1, 2, 4, … pixels, up to half the box's longer side, "
-        "that are laid from its corner and hold part of the object.",
+        "that hold part of the object.",
         "",
         "FRACT_DIM_BOXCOUNT",
     ),
@@ -31,22 +35,32 @@ def measure(batch: Batch, rows: np.ndarray) -> None:
 @kernel
 def _dimensions(crops: Crops, steps: np.ndarray, size: np.ndarray, found: np.ndarray) -> None:
     for i in range(len(found)):
-        height, width = size[i, 1], size[i, 2]
+        height, width, area, edge = size[i, 1], size[i, 2], 0.0, 0.0
         squares = np.empty((height, width), np.uint8)
-        for y in range(height):
-            start = crops.first_cell[i] + (y + 1) * crops.width[i] + 1
-            for x in range(width):
-                depth = steps[unsigned(start + x)]
-                squares[y, x] = INSIDE * (depth > 0) + EDGE * (depth == 1)
-        scales = int(math.log2(max(height, width)))
-        middle, area, edge, spread = (scales - 1) / 2, 0.0, 0.0, 0.0
-        for scale in range(scales):
-            holding, on_edge = _count_and_halve(squares, height, width)
-            height, width = (height + 1) // 2, (width + 1) // 2
-            area += (middle - scale) * math.log2(holding)
-            edge += (middle - scale) * math.log2(on_edge)
-            spread += (middle - scale) ** 2
-        found[i, 0], found[i, 1] = area / spread, edge / spread
+        for corner in range(4):
+            for y in range(height):
+                start = crops.first_cell[i] + (height - y if corner & 1 else y + 1) * crops.width[i]
+                for x in range(width):
+                    depth = steps[unsigned(start + (width - x if corner & 2 else x + 1))]
+                    squares[y, x] = INSIDE * (depth > 0) + EDGE * (depth == 1)
+            slopes = _slopes(squares)
+            area, edge = area + slopes[0], edge + slopes[1]
+        found[i, 0], found[i, 1] = area / 4, edge / 4
+
+
+@kernel
+def _slopes(squares: np.ndarray) -> tuple[float, float]:
+    """By least squares, for the object and for its edge."""
+    height, width = squares.shape
+    scales = int(math.log2(max(height, width)))
+    middle, area, edge, spread = (scales - 1) / 2, 0.0, 0.0, 0.0
+    for scale in range(scales):
+        holding, on_edge = _count_and_halve(squares, height, width)
+        height, width = (height + 1) // 2, (width + 1) // 2
+        area += (middle - scale) * math.log2(holding)
+        edge += (middle - scale) * math.log2(on_edge)
+        spread += (middle - scale) ** 2
+    return area / spread, edge / spread
 
 
 @kernel
