@@ -7,7 +7,6 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 
 from segassess_common.collection.dataset import Case
 from segassess_common.foreground import Foreground
@@ -18,10 +17,9 @@ from segassess_common.jit import kernel
 from segassess_common.options import MaskOptions
 from segassess_common.parallel import map_threads
 from segassess_common.progress import tracked
+from segassess_recommend.blur import REACH, blurred
 
-BLUR = 2.0  # the Gaussian's sigma in pixels: enough to tell outlines from noise, little enough for small cells
-REACH = 6  # where it is cut off
-MARGIN = REACH + 1  # and one more pixel for a gradient
+MARGIN = REACH + 1  # one more pixel for a gradient
 
 
 class Evidence(NamedTuple):
@@ -73,37 +71,37 @@ def _added(parts: list[_Sums]) -> _Sums:
 
 def _plane_sums(image: np.ndarray, masks: list[np.ndarray], rows: slice, columns: slice) -> _Sums:
     """The sums over `rows` and `columns` of a (y, x, channel) plane; the rest of it is margin."""
-    bounds = rows.start, rows.stop, columns.start, columns.stop
-    channels = np.stack([_blurred(image[..., channel].astype(np.float64)) for channel in range(image.shape[-1])])
-    weights, energy = _edge_weights(channels, *bounds)
-    found = []
-    for mask in masks:
-        overlap, sums = np.zeros(len(channels)), (0.0, 0.0, 0.0)
-        if mask.any() and not mask.all():
-            sums = _mask_sums(mask.copy(), _blurred(mask.astype(np.float32)), channels, weights, overlap, *bounds)
-        found.append((np.count_nonzero(mask[rows, columns]), *sums, overlap))
+    height, width = image.shape[:2]
+    # Gradients need a rim of one pixel. Mirrored at the image's edge, it repeats the last pixel.
+    lacking = [(MARGIN - p.start, MARGIN - (size - p.stop)) for p, size in ((rows, height), (columns, width))]
+    planes = (np.pad(plane, lacking, "symmetric") for plane in np.moveaxis(image, -1, 0))
+    channels = np.stack([blurred(plane.astype(np.float64)) for plane in planes])
+    weights, energy = _edge_weights(channels)
+    found = [_mask_sums(np.pad(mask, lacking, "symmetric"), channels, weights) for mask in masks]
     return _Sums(energy, *map(np.array, zip(*found, strict=True)))
 
 
-def _blurred(plane: np.ndarray) -> np.ndarray:
-    return gaussian_filter(plane, BLUR, radius=REACH, output=plane)
+def _mask_sums(padded: np.ndarray, channels: np.ndarray, weights: np.ndarray) -> tuple:
+    """One mask's row of `_Sums`."""
+    inner = padded[MARGIN:-MARGIN, MARGIN:-MARGIN]
+    below, beside = padded[MARGIN + 1 : -REACH, MARGIN:-MARGIN], padded[MARGIN:-MARGIN, MARGIN + 1 : -REACH]
+    outline = np.count_nonzero(inner != below) + np.count_nonzero(inner != beside)
+    return np.count_nonzero(inner), outline, *_gradient_sums(blurred(padded.astype(np.float32)), channels, weights)
 
 
 @kernel
-def _edge_weights(channels: np.ndarray, top: int, bottom: int, left: int, right: int) -> tuple[np.ndarray, float]:
+def _edge_weights(channels: np.ndarray) -> tuple[np.ndarray, float]:
     """The factors that shrink the image's gradients to the roots of their lengths, and the energy of the result.
 
     At full length the few brightest objects would decide alone. Near a pixel with no value, the factor is 0.
     """
-    weights, energy = np.zeros(channels.shape[1:]), 0.0
-    for y in range(top, bottom):
-        up, down = max(y - 1, 0), min(y + 1, channels.shape[1] - 1)
-        for x in range(left, right):
-            before, after = max(x - 1, 0), min(x + 1, channels.shape[2] - 1)
+    weights, energy = np.zeros((channels.shape[1] - 2, channels.shape[2] - 2)), 0.0
+    for y in range(weights.shape[0]):
+        for x in range(weights.shape[1]):
             squares = 0.0
             for c in range(len(channels)):
-                squares += (channels[c, down, x] - channels[c, up, x]) ** 2
-                squares += (channels[c, y, after] - channels[c, y, before]) ** 2
+                squares += (channels[c, y + 2, x + 1] - channels[c, y, x + 1]) ** 2
+                squares += (channels[c, y + 1, x + 2] - channels[c, y + 1, x]) ** 2
             if 0 < squares < np.inf:
                 length = math.sqrt(squares)
                 weights[y, x] = 1 / math.sqrt(length)
@@ -112,30 +110,19 @@ def _edge_weights(channels: np.ndarray, top: int, bottom: int, left: int, right:
 
 
 @kernel
-def _mask_sums(
-    mask: np.ndarray,
-    blurred: np.ndarray,
-    channels: np.ndarray,
-    weights: np.ndarray,
-    overlap: np.ndarray,
-    top: int,
-    bottom: int,
-    left: int,
-    right: int,
-) -> tuple[float, float, float]:
-    """A mask's outline before and after the blur, and the energy of its gradient. Adds to `overlap`."""
-    outline = blurred_outline = energy = 0.0
-    for y in range(top, bottom):
-        up, down = max(y - 1, 0), min(y + 1, mask.shape[0] - 1)
-        for x in range(left, right):
-            before, after = max(x - 1, 0), min(x + 1, mask.shape[1] - 1)
-            outline += (mask[down, x] != mask[y, x]) + (mask[y, after] != mask[y, x])
-            dy, dx = np.float64(blurred[down, x] - blurred[up, x]), np.float64(blurred[y, after] - blurred[y, before])
-            blurred_outline += (abs(dy) + abs(dx)) / 2
+def _gradient_sums(mask: np.ndarray, channels: np.ndarray, weights: np.ndarray) -> tuple[float, float, np.ndarray]:
+    """A blurred mask's outline, the energy of its gradient, and that gradient's overlap with each channel's."""
+    outline, energy, overlap = 0.0, 0.0, np.zeros(len(channels))
+    for y in range(weights.shape[0]):
+        for x in range(weights.shape[1]):
+            dy, dx = np.float64(mask[y + 2, x + 1] - mask[y, x + 1]), np.float64(mask[y + 1, x + 2] - mask[y + 1, x])
+            if dy == 0 and dx == 0:
+                continue
+            outline += (abs(dy) + abs(dx)) / 2
             energy += dy * dy + dx * dx
-            if (dy or dx) and weights[y, x]:
+            if weights[y, x]:
                 for c in range(len(channels)):
-                    along = dy * (channels[c, down, x] - channels[c, up, x])
-                    along += dx * (channels[c, y, after] - channels[c, y, before])
+                    along = dy * (channels[c, y + 2, x + 1] - channels[c, y, x + 1])
+                    along += dx * (channels[c, y + 1, x + 2] - channels[c, y + 1, x])
                     overlap[c] += weights[y, x] * along
-    return outline, blurred_outline, energy
+    return outline, energy, overlap
