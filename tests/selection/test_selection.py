@@ -10,9 +10,9 @@ from sklearn.decomposition import PCA
 from sklearn.preprocessing import scale
 
 from segassess_histogram.metrics import DISTANCES
+from segassess_selection import spectrum
 from segassess_selection.options import Options
 from segassess_selection.select import selection_tables, short_list
-from segassess_selection.spectrum import Spectrum
 from tests.compare.tables import histogram_table, pixel_table, random_pixel_table, results_folder, score_table
 from tests.support import segassess
 
@@ -57,16 +57,33 @@ def test_pca_agrees_with_scikit_learn(level, table, columns):
     assert (loadings.max(axis=1) > abs(loadings).max(axis=1) - 1e-9).all()
 
 
-@pytest.mark.parametrize("eigenvalues", [[2], [2, 1], [1] * 5, [3] * 70 + [1] * 70 + [0] * 60, range(150, 0, -1)])
-def test_the_spectrum_of_a_matrix_with_known_eigenvalues(eigenvalues):
-    size = len(eigenvalues)
-    rotation = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0]
-    matrix = rotation * eigenvalues @ rotation.T
-    spectrum, count = Spectrum(matrix.copy()), 1 + size // 2
-    np.testing.assert_allclose(spectrum.eigenvalues(), eigenvalues, atol=1e-11)
-    vectors = spectrum.eigenvectors(count)
+@pytest.mark.parametrize("images", [60, 200], ids=["more metrics than rows", "more rows than metrics"])
+def test_the_first_fifty_of_many_components_are_those_of_the_full_pca(monkeypatch, images):
+    monkeypatch.setattr(spectrum, "LARGEST_PRODUCT", 100)
+    table = histogram_table([f"f{index:02}" for index in range(20)], DISTANCES, images=images)
+    found, columns = selected(histogram=table), wide(table)
+    pca = PCA(svd_solver="full").fit(scale(columns.select(sorted(columns.columns)).to_numpy()))
+    percents = 100 * pca.explained_variance_ratio_[:50]
+    assert percents.sum() < 90
+    assert found["selection_components"]["leading"].all()
+    np.testing.assert_allclose(found["selection_components"]["variance_percent"], percents, rtol=1e-12)
+    np.testing.assert_allclose(found["selection"]["importance"], percents @ abs(pca.components_[:50]), rtol=1e-9)
+    assert found["selection"]["selected"].sum() == 50
+
+
+@pytest.mark.parametrize("largest_product", [0, 1000], ids=["by Lanczos", "directly"])
+@pytest.mark.parametrize(
+    "eigenvalues",
+    [[2], [2, 1], [1] * 5, [3] * 70 + [1] * 70 + [0] * 60, [5, 4] + [0] * 90, range(150, 0, -1), 0.9 ** np.r_[:400]],
+)
+def test_the_spectrum_of_a_matrix_with_known_eigenvalues(monkeypatch, largest_product, eigenvalues):
+    monkeypatch.setattr(spectrum, "LARGEST_PRODUCT", largest_product)
+    size, count = len(eigenvalues), min(len(eigenvalues), 12)
+    factor = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0] * np.sqrt(eigenvalues)
+    found, vectors = spectrum.top_spectrum(factor, 12)
+    np.testing.assert_allclose(found, eigenvalues[:count], atol=1e-11)
     np.testing.assert_allclose(vectors @ vectors.T, np.eye(count), atol=1e-11)
-    np.testing.assert_allclose(vectors @ matrix @ vectors.T, np.diag(eigenvalues[:count]), atol=1e-10)
+    np.testing.assert_allclose(vectors @ factor @ factor.T, found[:, None] * vectors, atol=1e-10)
 
 
 def test_the_short_list_has_one_metric_for_each_thing_that_varies():

@@ -49,6 +49,15 @@ def choose_metrics(tables: Mapping[str, pl.DataFrame], options: Options) -> tupl
     return chosen, primary
 
 
+def unused_histogram_metrics(options: Options) -> set[str]:
+    """Those of ours that the options cannot choose, whatever the features."""
+    endings = {asked.rpartition(":")[2] for asked in options.metrics}
+    if any(ending == "all" or "*" in ending for ending in endings):
+        return set()
+    ours = {name for name, metric in metrics_of("histogram").items() if metric.built_in}
+    return ours - endings - set(HEADLINE_DISTANCES)
+
+
 def check_metric_names(options: Options, boundary: bool) -> None:
     """Refuse a metric that no table could hold, so that a run need not measure first to find a slip."""
     declared = {name: metric for name, metric in _declared().items() if boundary or metric.takes is not BoundaryCounts}

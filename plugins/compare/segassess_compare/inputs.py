@@ -13,12 +13,15 @@ from segassess_common.tables.comparable import warn_of_unlike_options
 from segassess_common.tables.files import read_table
 from segassess_common.tables.results import ResultTables
 from segassess_common.tables.scores import levels_in
+from segassess_compare.choosing import unused_histogram_metrics
 from segassess_compare.compare import images_in
+from segassess_compare.options import Options
 
 
-def read_results(folders: Sequence[Path], pattern: str | None) -> tuple[Tables, dict[str, Variables]]:
+def read_results(folders: Sequence[Path], pattern: str | None, options: Options) -> tuple[Tables, dict[str, Variables]]:
     """The variables are those that earlier stages recorded, with those of `pattern` on top."""
     results = ResultTables(folders)
+    results.leave_unread("histogram", unused_histogram_metrics(options))
     warn_of_unlike_options(results.records)
     tables = {level: results[level] for level in levels_in(results)}
     if "selection" in results:  # methods that ran apart each bring their own, and all of them count

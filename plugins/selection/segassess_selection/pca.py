@@ -4,15 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from segassess_selection.spectrum import Spectrum
+from segassess_selection.spectrum import top_spectrum
 
 EXPLAINED_PERCENT = 90
+MOST_COMPONENTS = 50  # hundreds of features can need a thousand to explain that much, which is no short list
 DIGITS = 9  # beyond these, metrics that say the same (sensitivity and fnr) differ only by rounding
 
 
 class Components(NamedTuple):
-    percents: np.ndarray  # of the variance, for every component that has any, falling
-    leading: int  # how many it takes to explain `EXPLAINED_PERCENT`
+    percents: np.ndarray  # of the variance, for the first `MOST_COMPONENTS` that have any, falling
+    leading: int  # how many it takes to explain `EXPLAINED_PERCENT`, or all if they do not
     loadings: np.ndarray  # component × metric, of unit length: the leading ones, and the second in any case
 
     @property
@@ -23,11 +24,11 @@ class Components(NamedTuple):
 def principal_components(values: np.ndarray) -> Components:
     """`values` is metric × observation. Each component's strongest loading is positive."""
     wide = values.shape[0] > values.shape[1]  # then the observations' products make the smaller matrix
-    spectrum = Spectrum(values.T @ values if wide else values @ values.T)
-    percents = 100 * spectrum.eigenvalues() / len(values)
+    spectrum = top_spectrum(values.T if wide else values, MOST_COMPONENTS)
+    percents = 100 * spectrum.eigenvalues / len(values)
     percents = percents[percents.round(DIGITS) > 0]
-    leading = 1 + int(np.searchsorted(percents.cumsum().round(DIGITS), EXPLAINED_PERCENT))
-    loadings = spectrum.eigenvectors(min(max(leading, 2), len(percents)))
+    leading = 1 + int(np.searchsorted(percents[:-1].cumsum().round(DIGITS), EXPLAINED_PERCENT))
+    loadings = spectrum.eigenvectors[: min(max(leading, 2), len(percents))]
     if wide:
         loadings = loadings @ values.T
         loadings /= np.linalg.norm(loadings, axis=1, keepdims=True)

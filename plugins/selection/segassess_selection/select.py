@@ -8,6 +8,7 @@ import polars as pl
 import segassess_pixel.metrics  # noqa: F401  importing these declares their metrics
 import segassess_region.metrics  # noqa: F401
 from segassess_common.errors import log, some
+from segassess_common.metrics import metrics_of
 from segassess_common.tables import Tables
 from segassess_common.tables.scores import ImageScores, image_scores, levels_in, metrics_in
 from segassess_histogram.metrics import DISTANCES
@@ -17,7 +18,7 @@ from segassess_selection.pca import Components, principal_components, strongest_
 from segassess_selection.standardise import Standardised, standardise
 
 REPEATS_ABOVE = 0.95  # the correlation beyond which a metric adds nothing to one already chosen
-MOST_LOADINGS = 20  # components in `selection_loadings`; all features can give a thousand
+MOST_LOADINGS = 20  # components in `selection_loadings`, which has a row for each with every metric
 KEYS = ("level", "class", "component", "metric")
 COLUMNS: dict[str, dict[str, type]] = {
     "selection": {"metric": str, "importance": float, "rank": int, "selected": bool, "ranked_by": str},
@@ -53,9 +54,14 @@ def short_list(values: np.ndarray, preferences: Sequence[np.ndarray]) -> list[in
     return chosen
 
 
+def unused_histogram_metrics() -> set[str]:
+    """Of our own metrics, only the distances of Goyal et al. are analysed."""
+    return {name for name, metric in metrics_of("histogram").items() if metric.built_in and name not in DISTANCES}
+
+
 def _candidates(level: str, table: pl.DataFrame) -> list[str]:
-    offered = metrics_in(level, table).items()
-    return [name for name, metric in offered if level != "histogram" or metric.name in DISTANCES or not metric.built_in]
+    unused = unused_histogram_metrics() if level == "histogram" else set()
+    return [name for name, metric in metrics_in(level, table).items() if metric.name not in unused]
 
 
 def _analyse(scores: ImageScores, options: Options) -> dict[str, dict]:

@@ -1,6 +1,7 @@
 """Our own tables as CSV, Parquet and Arrow files."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 import polars as pl
@@ -30,9 +31,9 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
             _rewrite_start(table, FORMULA, prefix="'").write_csv(file)
 
 
-def read_table(path: Path) -> pl.DataFrame:
+def read_table(path: Path, unread: Collection[str] = ()) -> pl.DataFrame:
     """Read a table that `write_table` wrote, with names as they were, even if a spreadsheet has saved it since."""
-    table = read_file(path, TEXT_COLUMNS)
+    table = read_file(path, TEXT_COLUMNS, unread)
     if not is_text(path):
         return table
     refuse_stray_text(table, [name for name in table.columns if name.casefold() not in TEXT_COLUMNS], path)

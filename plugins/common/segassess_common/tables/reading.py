@@ -1,8 +1,9 @@
 """Reads a table file of any format, for both our own tables and users'."""
 
+import contextlib
 import csv
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 import polars as pl
@@ -12,10 +13,10 @@ from segassess_common.errors import InputError
 from segassess_common.tables.cells import text_names, typed
 from segassess_common.tables.layout import LONGEST_LINE, Layout, find_layout
 
-BINARY_READERS: dict[str, Callable[..., pl.DataFrame]] = {
-    ".parquet": pl.read_parquet,
-    ".arrow": pl.read_ipc,
-    ".feather": pl.read_ipc,
+BINARY_READERS: dict[str, Callable[..., pl.LazyFrame]] = {
+    ".parquet": pl.scan_parquet,
+    ".arrow": pl.scan_ipc,
+    ".feather": pl.scan_ipc,
 }
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 ROWS_THAT_SET_TYPES = 30
@@ -25,13 +26,32 @@ def is_text(path: Path) -> bool:
     return path.suffix.lower() not in BINARY_READERS
 
 
-def read_file(path: Path, text_columns: Collection[str]) -> pl.DataFrame:
+def read_file(path: Path, text_columns: Collection[str], unread: Collection[str] = ()) -> pl.DataFrame:
     """Columns named like one of `text_columns`, in any letter case, are never taken for numbers."""
-    try:
+    with _explaining(path):
         if is_text(path):
-            return _read_text(path, {name.casefold() for name in text_columns})
+            return _read_text(path, {name.casefold() for name in text_columns}, unread)
         with path.open("rb") as file:
-            return BINARY_READERS[path.suffix.lower()](file)
+            return _collected(BINARY_READERS[path.suffix.lower()](file), unread)
+
+
+def column_names(path: Path, text_columns: Collection[str]) -> list[str]:
+    """Reads only the start of the file."""
+    with _explaining(path):
+        if is_text(path):
+            return find_layout(path, {name.casefold() for name in text_columns}).names
+        with path.open("rb") as file:
+            return BINARY_READERS[path.suffix.lower()](file).collect_schema().names()
+
+
+def _collected(scan: pl.LazyFrame, unread: Collection[str]) -> pl.DataFrame:
+    return scan.drop(cs.by_name(unread, require_all=False)).collect()
+
+
+@contextlib.contextmanager
+def _explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (OSError, UnicodeError, csv.Error, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"{path} {_cause(path, error)}") from error
 
@@ -50,20 +70,23 @@ def _cause(path: Path, error: BaseException) -> str:
     return f"cannot be read as a table ({detail}). Look for a stray quotation mark, or export it again."
 
 
-def _read_text(path: Path, text_columns: set[str]) -> pl.DataFrame:
+def _read_text(path: Path, text_columns: set[str], unread: Collection[str]) -> pl.DataFrame:
     layout = find_layout(path, text_columns)
     names = [name or unnamed(index) for index, name in enumerate(layout.names)]
     texts = {name for name in names if name.casefold() in text_columns}
+    unparsed = [name for name in names[:-1] if name in unread]  # the last column shows where rows are short
     try:
-        table = _parse(path, layout, names, texts if layout.decimal == "." else names)
+        table = _parse(path, layout, names, texts if layout.decimal == "." else names, unparsed)
     except pl.exceptions.ComputeError:  # the first rows were not typical
-        table = _parse(path, layout, names, names)
+        table = _parse(path, layout, names, names, unparsed)
     if len(table) and table[-1, -1] is None:
         _refuse_if_cut(path, layout)
     unsure = [name for name in text_names(table) if name not in texts]
     table = _without_empty_rows(typed(table, unsure, layout.decimal, grouped=layout.grouped))
     blank = [name for name, given in zip(names, layout.names, strict=True) if not given]
-    return table.drop(name for name in blank if table[name].null_count() == len(table)) if blank else table
+    unwanted = [name for name in blank if table[name].null_count() == len(table)]
+    unwanted += [name for name in names[-1:] if name in unread]
+    return table.drop(unwanted) if unwanted else table
 
 
 def unnamed(index: int) -> str:
@@ -71,9 +94,9 @@ def unnamed(index: int) -> str:
     return f"Unnamed: {index}"
 
 
-def _parse(path: Path, layout: Layout, names: list[str], texts: Collection[str]) -> pl.DataFrame:
+def _parse(path: Path, layout: Layout, names: list[str], texts: Collection[str], unread: list[str]) -> pl.DataFrame:
     with path.open("rb") as file:
-        table = pl.read_csv(
+        scan = pl.scan_csv(
             file,
             separator=layout.separator,
             eol_char=layout.line_end,
@@ -83,6 +106,7 @@ def _parse(path: Path, layout: Layout, names: list[str], texts: Collection[str])
             infer_schema_length=ROWS_THAT_SET_TYPES,
             truncate_ragged_lines=layout.padded,
         )
+        table = _collected(scan, unread)
     # polars takes 128 bits for whole numbers from 2^63 on, which numpy cannot hold.
     return table.with_columns(cs.by_dtype(pl.Int128).cast(pl.String))
 

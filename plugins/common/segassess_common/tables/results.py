@@ -1,7 +1,7 @@
 """Reads the folders that other stages wrote, stacking tables of one name."""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,8 @@ import polars as pl
 
 from segassess_common.errors import InputError, raise_all
 from segassess_common.tables.files import SUFFIXES, read_table
+from segassess_common.tables.frames import TEXT_COLUMNS
+from segassess_common.tables.reading import column_names
 
 # The columns that say whose rows these are. Two folders may hold the same owner only with equal rows.
 OWNERS = ("stratum", "method", "method_a", "method_b", "image", "class", "level")
@@ -26,6 +28,7 @@ class ResultTables(Mapping[str, pl.DataFrame]):
         self.files: dict[str, list[Path]] = {}
         self.records: list[Record] = []  # the <stage>.json files
         self._read: dict[str, pl.DataFrame] = {}
+        self._unread: dict[str, Collection[str]] = {}
         for folder, paths in listed.items():
             tables = [path for path in paths if path.suffix in SUFFIXES and not path.name.startswith(".")]
             if not tables and not (folder.is_file() and folder.suffix == ".json"):
@@ -34,9 +37,19 @@ class ResultTables(Mapping[str, pl.DataFrame]):
                 self.files.setdefault(path.stem, []).append(path)
             self.records += filter(None, (_record(path) for path in paths if path.suffix == ".json"))
 
+    def columns(self, name: str) -> list[str]:
+        """All that a table's files have, without reading their rows."""
+        headers = (column_names(path, TEXT_COLUMNS) for path in self.files.get(name, ()))
+        return list(dict.fromkeys(column for header in headers for column in header if column))
+
+    def leave_unread(self, name: str, columns: Collection[str]) -> None:
+        """From now on, give a table without these columns. With all features, the whole takes gigabytes."""
+        self._unread[name] = columns
+        self._read.pop(name, None)
+
     def __getitem__(self, name: str) -> pl.DataFrame:
         if name not in self._read:
-            self._read[name] = stack({path: read_table(path) for path in self.files[name]})
+            self._read[name] = stack({path: read_table(path, self._unread.get(name, ())) for path in self.files[name]})
         return self._read[name]
 
     def __contains__(self, name: object) -> bool:

@@ -24,13 +24,11 @@ class Bias(NamedTuple):
 
 
 def feature_bias(study: Study, cls: int) -> Bias | None:
-    """Of the headline features, and of those that the methods distort most."""
     truth = _truth_method(study)
     if truth is None:
         return None
     table = study.tables["features"]
-    wanted = dict.fromkeys([*headline_features(study), *distortions(study, cls)])
-    features = [name for name in wanted if name in table.columns][:MOST_FEATURES]
+    features = [name for name in biased_features(study, cls) if name in table.columns][:MOST_FEATURES]
     values = [pl.col(name).cast(pl.Float64).alias(str(index)) for index, name in enumerate(features)]
     rows = table.select("method", "image", "class", "label", *values).filter(pl.col("class") == cls)
     by_method = {key[0]: part for key, part in rows.partition_by("method", as_dict=True).items()}
@@ -50,6 +48,11 @@ def feature_bias(study: Study, cls: int) -> Bias | None:
             if any(map(len, pairs))
         },
     )
+
+
+def biased_features(study: Study, cls: int) -> list[str]:
+    """The headline features, and then those that the methods distort most."""
+    return list(dict.fromkeys([*headline_features(study), *distortions(study, cls)]))
 
 
 def distortions(study: Study, cls: int) -> dict[str, dict[str, float | None]]:

@@ -4,8 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from segassess_common.errors import log
+from segassess_common.metrics import metrics_of
 from segassess_common.tables.files import read_table
+from segassess_common.tables.frames import IMAGE_KEYS
 from segassess_common.tables.results import ResultTables
+from segassess_report.reading.bias import biased_features
+from segassess_report.reading.headlines import HEADLINE_FEATURES, headline_metrics
+from segassess_report.reading.study import Study
 
 COMPARE = ("ranking", "pairwise", "image_groups")
 COMPARE_OPTIONS = ("primary", "metrics", "alpha", "groupBy", "stratifyBy")
@@ -28,7 +33,23 @@ def read_results(folders: Sequence[Path]) -> ResultTables:
         log.info("Several folders hold a ranking; the report uses that of %s.", source)
     if len(compared) > bool(source):
         _drop_options_of_others(tables, source)
+    _leave_the_unshown_unread(tables)
     return tables
+
+
+def _leave_the_unshown_unread(tables: ResultTables) -> None:
+    """Of hundreds of features and dozens of distances the page shows a few, and the small tables say which."""
+    distances = set(metrics_of("histogram"))
+    features = [name for name in tables.columns("features") if name not in (*IMAGE_KEYS, "label")]
+    unshown = set(features[len(HEADLINE_FEATURES) :]).difference(HEADLINE_FEATURES)
+    tables.leave_unread("histogram", distances)  # without its totals, it is what names the features
+    tables.leave_unread("features", unshown)
+    study = Study(tables, tables.records)
+    for cls in study.drawn_classes:
+        distances = distances - {name.rpartition(":")[2] for name in headline_metrics(study, "histogram", cls)}
+        unshown = unshown.difference(biased_features(study, cls))
+    tables.leave_unread("histogram", distances)
+    tables.leave_unread("features", unshown)
 
 
 def _keep_last(tables: ResultTables, names: Sequence[str], folders: list[Path]) -> Path | None:

@@ -49,4 +49,4 @@ def headline_features(study: Study) -> list[str]:
     else:
         ranked = study.rows("ranking", level="histogram").get_column("metric", default=pl.Series([]))
         offered = list(dict.fromkeys(metric.rpartition(":")[0] for metric in ranked))
-    return [feature for feature in HEADLINE_FEATURES if feature in offered] or offered[:4]
+    return [feature for feature in HEADLINE_FEATURES if feature in offered] or offered[: len(HEADLINE_FEATURES)]

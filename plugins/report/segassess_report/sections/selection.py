@@ -11,7 +11,7 @@ from segassess_report.reading.headlines import selected_metrics, too_few_to_sele
 from segassess_report.reading.study import Study
 from segassess_report.sections.classes import for_each_class
 from segassess_report.sections.scores import TITLES
-from segassess_report.words import code, counted, listed, prose, say
+from segassess_report.words import code, counted, listed, percent, prose, say
 
 MOST_METRICS = 24
 MOST_COMPONENTS = 8
@@ -36,13 +36,10 @@ def _level(study: Study, level: str, cls: int) -> Iterator[Block]:
         return
     variance = study.rows("selection_components", cls, level=level)
     dropped = study.rows("selection_dropped", cls, level=level)
-    leading = variance["leading"].sum() if len(variance) else 0
-    components = counted(int(leading), "component")
     yield Heading(TITLES[level])
     yield Paragraph(
         prose(
-            f"It takes {components} to explain 90% of the variance of {counted(len(ranked), 'metric')}."
-            * bool(leading),
+            _explained(variance.filter("leading"), len(ranked)) if len(variance) else "",
             say("Selected: {}.", listed(map(code, selected_metrics(study, level, cls)), 8)),
             say("Left out as constant or undefined: {}.", listed(map(code, dropped["metric"]))) if len(dropped) else "",
         )
@@ -54,6 +51,12 @@ def _level(study: Study, level: str, cls: int) -> Iterator[Block]:
         caption += f" These are {MOST_METRICS} of {len(ranked):,}." * (len(ranked) > MOST_METRICS)
         sheet = loading_sheet(_components(ranked, variance, loadings))
         yield Figure(f"selection-{level}", "Variance and loadings.", caption, sheet)
+
+
+def _explained(leading: pl.DataFrame, metrics: int) -> str:
+    share = percent(leading["variance_percent"].to_numpy().sum() / 100)
+    verb = "explains" if len(leading) == 1 else "explain"
+    return f"{counted(len(leading), 'component')} {verb} {share} of the variance of {counted(metrics, 'metric')}."
 
 
 def _components(ranked: pl.DataFrame, variance: pl.DataFrame, loadings: pl.DataFrame) -> Components:
