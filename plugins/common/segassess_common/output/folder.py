@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from segassess_common import __version__
 from segassess_common.errors import InputError, log
 from segassess_common.output.locks import HIDDEN_PREFIX, empty, held
-from segassess_common.output.moves import exchange, settled
+from segassess_common.output.moves import Change, exchange, settled
 from segassess_common.output.plans import plan
 from segassess_common.output.records import checksum, inside, record_name, write_record
 
@@ -24,13 +24,23 @@ NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 class OutputFolder:
     """Collects a stage's files out of sight, and moves them into place together."""
 
-    def __init__(self, folder: Path, stage: str, staged: Path, table_format: str, inputs: Iterable[Path]) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        stage: str,
+        staged: Path,
+        table_format: str,
+        inputs: Iterable[Path],
+        stagings: contextlib.ExitStack,
+    ) -> None:
         self.folder = folder
         self.record: dict[str, Any] = {}  # becomes <stage>.json
         self.stage = stage
         self._staged = staged
         self._table_format = table_format
         self._inputs = {Path(path).resolve() for path in inputs}
+        self._stagings = stagings  # closed once the files are published
+        self._others: list[OutputFolder] = []
 
     def path(self, name: str) -> Path:
         """Where to write the file that will be `name` (which may have folders) in the output."""
@@ -50,20 +60,40 @@ class OutputFolder:
         with settled(self.folder):
             plan(self.folder, self.stage, [*files, record_name(self.stage)], self._inputs)
 
+    @contextlib.contextmanager
+    def second_folder(self, folder: Path, writes: Iterable[str]) -> Iterator[Path]:
+        """Where to write files for another folder. They appear together with this one's, or not at all."""
+        with _writing(folder):
+            staged = self._stagings.enter_context(_staging(folder, self.stage))
+            second = OutputFolder(folder, self.stage, staged, self._table_format, self._inputs, self._stagings)
+            second.expect(writes)
+        with _writing(folder, only_full_disk=True):
+            yield staged
+        self._others.append(second)
+
     def publish(self) -> None:
+        with contextlib.ExitStack() as locks:
+            changes = {}
+            # All runs lock in one order, so that no two wait for each other.
+            for output in sorted([self, *self._others], key=lambda output: output.folder.resolve()):
+                with _writing(output.folder):
+                    locks.enter_context(settled(output.folder))
+                    changes[output] = output._change()
+            exchange([changes[output] for output in (self, *self._others)])
+
+    def _change(self) -> Change:
         names = [path.relative_to(self._staged).as_posix() for path in sorted(self._staged.rglob("*"))]
         files = {name: value for name in names if (value := checksum(self._staged / name))}
-        with settled(self.folder):
-            planned = plan(self.folder, self.stage, [*files, record_name(self.stage)], self._inputs)
-            for warning in planned.warnings:
-                log.warning("%s", warning)
-            own = {"stage": self.stage, "version": __version__, **self.record, "checksums": files}
-            incoming: dict[str, str | None] = dict(files)
-            for stage, record in {**planned.amended, self.stage: own}.items():  # its own record comes last
-                path = self.path(record_name(stage))
-                write_record(path, record, record.pop("checksums"))
-                incoming[path.name] = checksum(path)
-            exchange(self.folder, planned.outgoing, self._staged, incoming)
+        planned = plan(self.folder, self.stage, [*files, record_name(self.stage)], self._inputs)
+        for warning in planned.warnings:
+            log.warning("%s", warning)
+        own = {"stage": self.stage, "version": __version__, **self.record, "checksums": files}
+        incoming: dict[str, str | None] = dict(files)
+        for stage, record in {**planned.amended, self.stage: own}.items():  # its own record comes last
+            path = self.path(record_name(stage))
+            write_record(path, record, record.pop("checksums"))
+            incoming[path.name] = checksum(path)
+        return Change(self.folder, planned.outgoing, self._staged, incoming)
 
 
 @contextlib.contextmanager
@@ -82,7 +112,7 @@ def output_folder(
     with contextlib.ExitStack() as stack:
         with _writing(folder):
             staged = stack.enter_context(_staging(folder, stage))
-            output = OutputFolder(folder, stage, staged, table_format, inputs)
+            output = OutputFolder(folder, stage, staged, table_format, inputs, stack)
             output.expect(writes)
         with _writing(folder, only_full_disk=True):
             yield output

@@ -8,12 +8,20 @@ import json
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from segassess_common.output.locks import HIDDEN_PREFIX, empty, held
 from segassess_common.output.records import checksum, inside
 
 EXCHANGE = f"{HIDDEN_PREFIX}exchange"
 JOURNAL, OLD = "journal", "old"  # an exchange is unfinished for as long as its journal exists
+
+
+class Change(NamedTuple):
+    folder: Path
+    outgoing: Sequence[str]
+    staged: Path
+    incoming: dict[str, str | None]  # each file's checksum
 
 
 @contextlib.contextmanager
@@ -27,18 +35,21 @@ def settled(folder: Path) -> Iterator[None]:
             _settle(folder)
 
 
-def exchange(folder: Path, outgoing: Sequence[str], staged: Path, incoming: dict[str, str | None]) -> None:
-    """Inside `settled`: remove `outgoing`, and move in `incoming`, which gives each file's checksum."""
-    journal = folder / EXCHANGE / JOURNAL
-    draft = journal.with_suffix(".draft")
-    draft.write_text(json.dumps({"outgoing": outgoing, "incoming": incoming}))
-    draft.replace(journal)
-    for name in outgoing:
-        _move(folder / name, folder / EXCHANGE / OLD / name)
-    for name in incoming:
-        _move(staged / name, folder / name)
-    journal.unlink()
-    _prune(folder, outgoing)
+def exchange(changes: Sequence[Change]) -> None:
+    """Inside `settled` for each folder. The first one's files leave first and arrive last."""
+    for folder, outgoing, _, incoming in changes:
+        draft = folder / EXCHANGE / f"{JOURNAL}.draft"
+        draft.write_text(json.dumps({"outgoing": outgoing, "incoming": incoming}))
+        draft.replace(folder / EXCHANGE / JOURNAL)
+        for name in outgoing:
+            _move(folder / name, folder / EXCHANGE / OLD / name)
+    for folder, _, staged, incoming in reversed(changes):
+        for name in incoming:
+            _move(staged / name, folder / name)
+    for change in changes:
+        (change.folder / EXCHANGE / JOURNAL).unlink()
+    for change in changes:
+        _prune(change.folder, change.outgoing)
 
 
 def _settle(folder: Path) -> None:
