@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from segassess_common.errors import log, some
 from segassess_common.images.image import Window
 from segassess_common.images.windows import window_shape, windows
 from segassess_common.jit import kernel
-from segassess_common.overlap.objects import Objects
 from segassess_common.parallel import map_threads
 from segassess_common.progress import tracked
 from segassess_features.batch import Batch, Channel
@@ -20,19 +18,7 @@ from segassess_features.declare import Needs
 from segassess_features.options import Options
 from segassess_features.parts import join
 from segassess_features.schedule import LARGEST_BOX
-from segassess_features.sweep import Collector, Cut, Ready, WindowReader
-
-Spacing = tuple[float, float, float]
-
-
-class Subject(NamedTuple):
-    """One mask to measure."""
-
-    alone: Case  # the case with no other mask
-    objects: Objects
-    wanted: np.ndarray  # which of them are measured
-    shown: np.ndarray  # the numbers of those that get a row, in the order of the rows
-    spacing: Spacing
+from segassess_features.sweep import Collector, Cut, Ready, Subject, WindowReader
 
 
 class _Results:
@@ -70,11 +56,12 @@ class Engine:
 
     def __init__(self, case: Case, subjects: list[Subject], plan: Plan, options: Options, threads: int) -> None:
         images = [image for subject in subjects for image in subject.alone.images]
-        step = window_shape(case.shape, (image.chunk for image in images))
+        scanned = subjects[0].runs is not None
+        step = case.shape if scanned else window_shape(case.shape, (image.chunk for image in images))
         self._case, self._subjects, self._plan, self._options, self._threads = case, subjects, plan, options, threads
         self._windows = windows(case.shape, step)
-        self._read = WindowReader(case, plan, options)
-        self._collectors = [Collector(s.alone, s.objects, s.wanted, step, plan, options, threads) for s in subjects]
+        self._read = WindowReader(case._replace(truth=None, ignore=None) if scanned else case, plan, options)
+        self._collectors = [Collector(subject, step, plan, options, threads) for subject in subjects]
         self._results = [_Results(subject, len(plan.columns)) for subject in subjects]
         # Reading and measuring each have a pool of threads, and share the cores.
         self._cores = threading.Semaphore(threads)
@@ -86,7 +73,7 @@ class Engine:
         for mask, results in enumerate(self._results):
             if results.scene:
                 objects, runs = (np.concatenate(arrays) for arrays in zip(*results.scene, strict=True))
-                results.fill(self._steps("scene"), objects, self._batch(mask, runs, len(objects)), [])
+                results.fill(self._steps({"scene"}), objects, self._batch(mask, runs, len(objects)), [])
             if results.too_large:
                 self._warn(mask, results.too_large)
         return [results.table for results in self._results]
@@ -111,14 +98,14 @@ class Engine:
             whole = join(ready.parts)
             batch = self._batch(mask, whole.runs, len(ready.objects))
             channels = [Channel(batch, values, ready.totals[:, c]) for c, values in enumerate(whole.values)]
-            steps = self._steps("runs", "pixels") if ready.fits else self._steps("runs")
-            results.fill(steps, ready.objects, batch, channels)
-        if "scene" in self._plan.needs:
+            results.fill(self._steps(ready.offers), ready.objects, batch, channels)
+        lacking = self._plan.needs - ready.offers
+        if "scene" in lacking:
             results.scene.append((ready.objects, whole.runs))
-        if "pixels" in self._plan.needs and not ready.fits:
+        if "pixels" in lacking:
             results.too_large.extend(ready.objects.tolist())
 
-    def _steps(self, *needs: Needs) -> list[Step]:
+    def _steps(self, needs: set[Needs]) -> list[Step]:
         return [step for step in self._plan.steps if step.group.needs in needs]
 
     def _batch(self, mask: int, runs: np.ndarray, count: int) -> Batch:

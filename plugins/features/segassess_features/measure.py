@@ -15,8 +15,9 @@ from segassess_common.pixel_size import pixel_size
 from segassess_common.tables import Tables
 from segassess_common.tables.frames import frame, key_columns
 from segassess_features.catalogue import Plan, plan
-from segassess_features.engine import Engine, Subject
+from segassess_features.engine import Engine
 from segassess_features.options import Options
+from segassess_features.sweep import Subject
 
 MOST_OBLONG = 1e6  # a pixel's longest side over its shortest
 
@@ -39,12 +40,11 @@ def check(dataset: Dataset, options: Options) -> None:
 
 def measure(case: Case, scan: Scan, options: Options, threads: int = 1) -> Measured:
     """The features of every mask that `scan` holds; the ground truth's method is ``ground_truth``."""
-    subjects = (
-        {GROUND_TRUTH: _subject(case, case._replace(predictions={}), scan.truth, scan, options)} if scan.truth else {}
-    )
-    for method, objects in scan.predictions.items():
-        alone = case._replace(truth=None, predictions={method: case.predictions[method]})
-        subjects[method] = _subject(case, alone, objects, scan, options)
+    runs = dict(zip([GROUND_TRUTH] * bool(case.truth) + list(case.predictions), scan.runs, strict=False))
+    subjects = {
+        method: _subject(case, method, objects, runs.get(method), scan.classes, options)
+        for method, objects in (({GROUND_TRUTH: scan.truth} if scan.truth else {}) | scan.predictions).items()
+    }
     tables = Engine(case, list(subjects.values()), plan(options.features, *_kind(case)), options, threads).run()
     measured = {}
     for (method, subject), table in zip(subjects.items(), tables, strict=True):
@@ -55,14 +55,20 @@ def measure(case: Case, scan: Scan, options: Options, threads: int = 1) -> Measu
     return measured
 
 
-def _subject(case: Case, alone: Case, objects: Objects, scan: Scan, options: Options) -> Subject:
+def _subject(
+    case: Case, method: str, objects: Objects, runs: np.ndarray | None, classes: tuple[int, ...], options: Options
+) -> Subject:
+    if method in case.predictions:
+        alone = case._replace(truth=None, predictions={method: case.predictions[method]})
+    else:
+        alone = case._replace(predictions={})
     wanted = objects.counted(options.min_area)
     if options.has_classes:
-        wanted &= np.isin(objects.cls, scan.classes)
+        wanted &= np.isin(objects.cls, classes)
     # Objects on the border are measured all the same, because they are the neighbours of others.
     kept = wanted & ~objects.on_border() if options.drop_border else wanted
     order = np.lexsort((objects.label, objects.cls))
-    return Subject(alone, objects, wanted, order[kept[order]], _spacing(case, alone, options))
+    return Subject(alone, objects, runs, wanted, order[kept[order]], _spacing(case, alone, options))
 
 
 def _spacing(case: Case, alone: Case, options: Options) -> tuple[float, float, float]:

@@ -9,13 +9,12 @@ from segassess_common.images.image import Shape
 from segassess_common.images.windows import windows
 from segassess_common.options import MaskOptions
 from segassess_common.overlap.objects import Objects
-from segassess_common.overlap.pieces import find_pieces
 from segassess_common.overlap.runs import PIECE, VALUE
 from segassess_common.overlap.seams import Stitcher
 from segassess_common.overlap.tiles import TileScanner
 from segassess_common.parallel import map_threads
 
-Owners = Callable[[np.ndarray, int], np.ndarray]  # from the runs of a window, and its number
+Owners = Callable[[np.ndarray, int], np.ndarray]  # from a window's runs, joined into pieces, and its number
 
 
 def find_owners(alone: Case, objects: Objects, step: Shape, options: MaskOptions, threads: int) -> Owners:
@@ -24,13 +23,10 @@ def find_owners(alone: Case, objects: Objects, step: Shape, options: MaskOptions
         order = objects.value.argsort()
         values = objects.value[order]
         return lambda runs, number: order[values.searchsorted(runs[:, VALUE])]
-    first, object_of_part = _stitch(alone, step, options, threads) if step != alone.shape else ([0], None)
-
-    def owners(runs: np.ndarray, number: int) -> np.ndarray:
-        find_pieces(runs, alone.shape)
-        return runs[:, PIECE] if object_of_part is None else object_of_part[first[number] + runs[:, PIECE]]
-
-    return owners
+    if step == alone.shape:
+        return lambda runs, number: runs[:, PIECE]
+    first, object_of_part = _stitch(alone, step, options, threads)
+    return lambda runs, number: object_of_part[first[number] + runs[:, PIECE]]
 
 
 def _stitch(alone: Case, step: Shape, options: MaskOptions, threads: int) -> tuple[list[int], np.ndarray]:

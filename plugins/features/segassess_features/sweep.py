@@ -11,8 +11,10 @@ from segassess_common.errors import InputError
 from segassess_common.images.image import Shape, Window
 from segassess_common.images.intensity import grey
 from segassess_common.overlap.objects import Objects
+from segassess_common.overlap.pieces import find_pieces
 from segassess_common.overlap.runs import encode
 from segassess_features.catalogue import Plan
+from segassess_features.declare import Needs
 from segassess_features.options import Options
 from segassess_features.owners import find_owners
 from segassess_features.parts import Part, divide, owned_runs, pixels_along
@@ -20,6 +22,17 @@ from segassess_features.schedule import schedule
 from segassess_features.totals import NOTHING, add_totals, sum_up
 
 MOST_WAITING_RUNS = 1 << 26  # 1.3 GB
+
+
+class Subject(NamedTuple):
+    """One mask to measure."""
+
+    alone: Case  # the case with no other mask
+    objects: Objects
+    runs: np.ndarray | None  # the scan's, if it took the image in one window; the mask is then not read again
+    wanted: np.ndarray  # which objects are measured
+    shown: np.ndarray  # the numbers of those that get a row, in the order of the rows
+    spacing: tuple[float, float, float]
 
 
 class Cut(NamedTuple):
@@ -36,7 +49,7 @@ class Ready(NamedTuple):
     objects: np.ndarray  # by the scan's numbers
     parts: list[Part]
     totals: np.ndarray
-    fits: bool
+    offers: set[Needs]
 
 
 class Pixels(NamedTuple):
@@ -64,15 +77,14 @@ class WindowReader:
 
 
 class Collector:
-    """Gathers the objects of one mask, which is the only one in the case `alone`."""
+    """Gathers the objects of one mask."""
 
-    def __init__(
-        self, alone: Case, objects: Objects, wanted: np.ndarray, step: Shape, plan: Plan, options: Options, threads: int
-    ) -> None:
+    def __init__(self, subject: Subject, step: Shape, plan: Plan, options: Options, threads: int) -> None:
+        alone = subject.alone
         self.mask = alone.truth or next(iter(alone.predictions.values()))
-        self.schedule = schedule(objects, wanted, step, crops="pixels" in plan.needs)
-        self._read = self.mask.reader()
-        self._owners = find_owners(alone, objects, step, options, threads)
+        self.schedule = schedule(subject.objects, subject.wanted, step, crops="pixels" in plan.needs)
+        self._objects, self._scanned, self._read = subject.objects, subject.runs, self.mask.reader()
+        self._owners = find_owners(alone, subject.objects, step, options, threads)
         self._binary = options.mask_type == "binary"
         self._ignore_label = options.ignore_label if alone.truth else None
         self._channels = plan.channels
@@ -82,14 +94,7 @@ class Collector:
 
     def cut(self, number: int, window: Window, pixels: Pixels) -> Cut:
         """Safe to call from several threads."""
-        scanned = encode(
-            self._read(window),
-            window,
-            self.mask,
-            binary=self._binary,
-            hidden=pixels.hidden,
-            ignore_label=self._ignore_label,
-        )
+        scanned = self._encode(window, pixels.hidden) if self._scanned is None else self._scanned
         owner = self.schedule.rank[self._owners(scanned, number)]
         runs = owned_runs(scanned, owner, owner.argsort(kind="stable"))
         ranks, first_run, first_pixel = divide(runs)
@@ -103,6 +108,13 @@ class Collector:
             # Copies, so that a part that has to wait does not keep the whole window alive.
             parts[batch] = Part(runs[first_run[start] : first_run[stop]].copy(), values[:, kept].copy())
         return Cut(ranks, sum_up(values, first_pixel), parts)
+
+    def _encode(self, window: Window, hidden: np.ndarray | None) -> np.ndarray:
+        tile = self._read(window)
+        runs = encode(tile, window, self.mask, binary=self._binary, hidden=hidden, ignore_label=self._ignore_label)
+        if self._objects.connected:
+            find_pieces(runs, self._objects.shape)
+        return runs
 
     def _values(self, runs: np.ndarray, block: np.ndarray | None, window: Window) -> np.ndarray:
         if block is None:
@@ -126,4 +138,7 @@ class Collector:
             if parts := self._waiting.pop(batch, None):
                 self._waiting_runs -= sum(len(part.runs) for part in parts)
                 ranks = slice(first[batch], first[batch + 1])
-                yield Ready(objects[ranks], parts, self._totals[ranks], bool(fits[batch]))
+                offers: set[Needs] = {"runs", "pixels"} if fits[batch] else {"runs"}
+                if len(due) == 1:
+                    offers.add("scene")
+                yield Ready(objects[ranks], parts, self._totals[ranks], offers)
