@@ -7,7 +7,6 @@ import re
 from collections.abc import Sequence
 
 import polars as pl
-import polars.selectors as cs
 
 from segassess_common.errors import raise_all
 
@@ -41,8 +40,8 @@ def describes_objects(name: str) -> bool:
 
 def numeric_columns(table: pl.DataFrame) -> list[str]:
     """Those of a table with no rows, whose types are unknown, count too."""
-    others = {*table.select(~(cs.numeric() | cs.by_dtype(pl.Null))).columns, *KEYS}
-    return [name for name in table.columns if name not in others]
+    typed = zip(table.columns, table.dtypes, strict=True)
+    return [name for name, dtype in typed if (dtype.is_numeric() or dtype == pl.Null) and name not in KEYS]
 
 
 def chosen(columns: Sequence[str], named: Sequence[str]) -> list[str]:

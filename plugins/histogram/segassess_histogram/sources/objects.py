@@ -43,14 +43,14 @@ def read_objects(path: Path, options: TableOptions, *, alone: bool) -> ObjectTab
     table = _without_summary(table, path)
     images, known = _images(table, path, options.image_column, alone)
     classes = _whole_column(table, ("class",))  # a column of text by that name is a remark like any other
-    keys = pl.DataFrame({"method": _methods(table, path), "image": images})
-    keys = keys.with_columns((pl.lit(1, pl.Int64) if classes is None else _complete(classes, path)).alias("class"))
+    cls = _repeated(1, table) if classes is None else _complete(classes, path)
+    keys = pl.DataFrame({"method": _methods(table, path), "image": images, "class": cls})
     _refuse_repeated_objects(table, keys, path, by_file=known == [_own_name(path)])
     candidates = [name for name in table.columns if name.casefold() not in KEYS and name not in names]
     wanted = chosen(candidates, options.features or [EVERYTHING])
     refuse_stray_text(table, wanted, path)
     kept = set(wanted).intersection(numeric_columns(table))
-    objects = keys.hstack([column for column in table if column.name in kept])
+    objects = keys.hstack([column for column in table.get_columns() if column.name in kept])
     filled = set(images.unique())
     empty = [name for name in known if name not in filled]
     return ObjectTable(objects, sorted(filled.union(known)), empty, classless=classes is None)
@@ -90,7 +90,7 @@ def _images(table: pl.DataFrame, path: Path, given: tuple[str, ...], alone: bool
         titles = _without_path(_complete(table[IMAGEJ_LABEL], path).str.replace(":.*", ""))
         if alone or titles.n_unique() > 1:  # one title is often just "Mask", the same in every file
             return titles, []
-    return pl.repeat(_own_name(path), len(table), dtype=pl.String, eager=True), [_own_name(path)]
+    return _repeated(_own_name(path), table), [_own_name(path)]
 
 
 def _names_images(table: pl.DataFrame, name: str) -> bool:
@@ -128,7 +128,12 @@ def _complete(column: pl.Series, path: Path) -> pl.Series:
 def _methods(table: pl.DataFrame, path: Path) -> pl.Series:
     if "method" in table.columns and table["method"].count():
         return _complete(table["method"], path)
-    return pl.repeat(UNNAMED, len(table), dtype=pl.String, eager=True)
+    return _repeated(UNNAMED, table)
+
+
+def _repeated(value: str | int, table: pl.DataFrame) -> pl.Series:
+    """Each query of polars, `pl.repeat` included, costs more than a small file's rows, and a folder has thousands."""
+    return pl.Series([value]).new_from_index(0, len(table))
 
 
 def _whole_column(table: pl.DataFrame, names: tuple[str, ...]) -> pl.Series | None:
@@ -141,7 +146,7 @@ def _whole_column(table: pl.DataFrame, names: tuple[str, ...]) -> pl.Series | No
 def _refuse_repeated_objects(table: pl.DataFrame, keys: pl.DataFrame, path: Path, *, by_file: bool) -> None:
     """Rows of several channels, time points or images would blur into one distribution."""
     numbers = _whole_column(table, OBJECT_NUMBERS)
-    if numbers is None:
+    if numbers is None or numbers.n_unique() == len(numbers):
         return
     repeated = keys.with_columns(number=numbers).filter(
         pl.col("number").is_not_null() & pl.struct(pl.all()).is_duplicated()

@@ -27,7 +27,8 @@ def read_others(source: Path, files: Mapping[Path, Variables], options: TableOpt
     reading = tracked(map_threads(read, paths, worker_count(options.workers)), len(paths), f"Reading {source.name}")
     parts = dict(zip(paths, reading, strict=True))
     filled = {path: part for path, part in parts.items() if len(part.objects)}
-    _refuse_repeated_images(filled)
+    if len(filled) > 1:
+        _refuse_repeated_images(filled)
     objects = _stack({path: part.objects for path, part in filled.items()}) if filled else parts[paths[0]].objects
     found = by_method(objects, _empty_images(parts.values(), objects), str(source))
     notes: dict[str, Any] = {
@@ -56,7 +57,7 @@ def _variables(parts: Mapping[Path, ObjectTable], files: Mapping[Path, Variables
 def _refuse_repeated_images(parts: Mapping[Path, ObjectTable]) -> None:
     seen: dict[tuple, Path] = {}
     for path, part in parts.items():
-        for key in part.objects.select(KEYS).unique().sort(KEYS).rows():
+        for key in dict.fromkeys(zip(*(part.objects[name].to_list() for name in KEYS), strict=True)):
             if seen.setdefault(key, path) != path:
                 raise InputError(
                     f"{seen[key]} and {path.name} both hold objects of the image {key[1]}. Give one of the files, or "
