@@ -124,6 +124,7 @@ def volume(fields: Fields, layer: str, folder: Path) -> None:
 
 
 WORKLOADS: dict[str, Callable[[Fields, str, Path], None]] = {
+    "one_field": functools.partial(plate, count=1),
     **{f"plate{count}k": functools.partial(plate, count=1000 * count) for count in (1, 5, 20)},
     **{f"slide{side}k": functools.partial(slide, side=1024 * side) for side in (4, 16, 64)},
     **{make.__name__: make for make in (png_plate, lzw_strips, dense, huge, tiny, volume)},

@@ -1,10 +1,6 @@
 """Our own cost on other kinds of input, and how it grows with the work."""
 
-import sys
-
 from benchmarks.harness import Bench, Command
-
-EVALUATE = "import segassess, sys; segassess.evaluate(*sys.argv[1:3], intensity=sys.argv[3]).write(sys.argv[4])"
 
 
 def _run(bench: Bench, workload: str, *options: object, methods: int = 1) -> Command:
@@ -42,10 +38,3 @@ def bench_methods(bench: Bench) -> None:
 
 def bench_features(bench: Bench) -> None:
     bench.race("run on plate1k, by features", {f: _run(bench, "plate1k", "--features", f) for f in ("core", "all")})
-
-
-def bench_python(bench: Bench) -> None:
-    for workload in ("huge", "plate1k", "slide16k"):
-        folders = [bench.workloads / workload / name for name in ("gt", "unet", "images")]
-        python = [sys.executable, "-c", EVALUATE, *folders, bench.scratch]
-        bench.race(f"{workload}, by interface", {"run": _run(bench, workload), "evaluate and write": python})
