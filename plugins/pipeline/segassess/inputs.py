@@ -2,17 +2,15 @@
 
 from collections.abc import Mapping
 
-from segassess.options import Options
+from segassess.options import Options, idle_options
 from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.listing import Source
 from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.collection.opening import open_dataset
 from segassess_common.declare import options_of
-from segassess_common.errors import InputError
+from segassess_common.errors import InputError, raise_all
 
-# Options that would silently do nothing in the other kind of run.
-NEED_TRUTH = ("ignore_label", "ignore_dir", "drop_border", "boundary", "primary", "group_by", "stratify_by")
-NEED_CANDIDATES = ("algorithm", "foreground")
+NO_EFFECT = "{} would have no effect. Leave it out, or {}."
 
 
 def open_inputs(
@@ -31,13 +29,8 @@ def open_inputs(
     if GROUND_TRUTH in predictions:
         raise InputError(f"A method cannot be called {GROUND_TRUTH}. Give it another name with --method.")
     if predictions and background is not None:
-        raise InputError("--backgroundDir is for making masks by thresholding. Leave it out, or leave out --predDir.")
-    if truth is None:
-        _refuse(options, NEED_TRUTH, "needs ground truth. Give --gtDir, or leave it out")
-    if predictions:
-        _refuse(options, NEED_CANDIDATES, "is for making masks by thresholding. Leave it out, or leave out --predDir")
-    else:
-        _refuse(options, ("threshold",), "cuts predicted probability maps. Give them with --predDir, or leave it out")
+        raise InputError(NO_EFFECT.format("--backgroundDir", "leave out --predDir"))
+    _refuse_idle_options(options, truth=truth is not None, predictions=bool(predictions))
     dataset = open_dataset(
         options, truth=truth, predictions=predictions, intensity=intensity, background=background, all_channels=True
     )
@@ -46,7 +39,12 @@ def open_inputs(
     return dataset
 
 
-def _refuse(options: Options, names: tuple[str, ...], reason: str) -> None:
-    for declared in options_of(Options):
-        if declared.name in names and getattr(options, declared.name) != declared.default:
-            raise InputError(f"{declared.flag} {reason}.")
+def _refuse_idle_options(options: Options, *, truth: bool, predictions: bool) -> None:
+    ways_out = idle_options(options, truth=truth, predictions=predictions)
+    raise_all(
+        [
+            NO_EFFECT.format(declared.flag, ways_out[declared.name])
+            for declared in options_of(Options)
+            if declared.name in ways_out and getattr(options, declared.name) not in (declared.default, "")
+        ]
+    )

@@ -1,6 +1,7 @@
 """The options of the whole pipeline: those of every stage, and the switch for PARSEG."""
 
 from dataclasses import dataclass
+from types import ModuleType
 
 import segassess_cleanup.options as cleanup
 import segassess_compare.options as compare
@@ -50,6 +51,23 @@ def table_names(options: Options, *, truth: bool, predictions: bool) -> list[str
     else:
         stages = [*[threshold] * (not predictions), parseg, consensus, recommend]
     return [name for stage in (*stages, report) for name in stage.table_names(options)]
+
+
+def idle_options(options: Options, *, truth: bool, predictions: bool) -> dict[str, str]:
+    """The options of stages and inputs that such a run lacks, each with the way to give it an effect."""
+    scoring = _names(region, features, compare, selection)
+    idle: dict[str, str] = {}
+    if not truth:
+        idle |= dict.fromkeys({*scoring - _names(parseg, cleanup), "gt_pattern"}, "give --gtDir")
+    elif not options.parseg:
+        idle |= dict.fromkeys(_names(parseg) - scoring, "give --parseg")
+    if predictions:
+        return idle | dict.fromkeys(_names(threshold) - _names(parseg), "leave out --predDir")
+    return idle | dict.fromkeys(("pred_pattern", "mask_channel", "threshold"), "give --predDir")
+
+
+def _names(*stages: ModuleType) -> set[str]:
+    return {declared.name for stage in stages for declared in options_of(stage.Options)}
 
 
 def recorded(options: Options) -> dict[str, object]:
