@@ -7,7 +7,7 @@ import tifffile
 from scipy import ndimage
 
 from segassess_region.arrays import region_metrics
-from segassess_region.boundary import nearest
+from segassess_region.boundary import probes, shapes, tree
 from segassess_region.boundary.metrics import NAMES
 from tests.support import NUCLEI, boxes, needs_data, random_pair, segassess, use_small_windows, write_images
 
@@ -34,7 +34,7 @@ CASES = [((70, 90), (1, 1), 2), ((70, 90), (0.3, 0.1), 0.6), ((70, 90), (1, 1), 
 @pytest.mark.parametrize("ignoring", [False, True])
 def test_whole_masks_agree_with_distance_maps(monkeypatch, shape, spacing, tolerance, ignoring):
     use_small_windows(monkeypatch, 700)
-    monkeypatch.setattr(nearest, "SEARCHES_PER_JOB", 50)
+    monkeypatch.setattr(tree, "SEARCHES_PER_JOB", 50)
     for seed in range(3):
         truth, prediction = random_pair(seed, shape, count=30)
         ignored = random_pair(seed + 9, shape, count=4)[0] > 0 if ignoring else None
@@ -43,10 +43,27 @@ def test_whole_masks_agree_with_distance_maps(monkeypatch, shape, spacing, toler
         assert {name: found[name] for name in NAMES} == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("shape", [(60, 80), (20, 30, 32)])
+@pytest.mark.parametrize("planes_pixels", [0, 1000, 1 << 23])
+def test_scattered_pixels_at_every_range_agree_with_distance_maps(monkeypatch, shape, planes_pixels):
+    monkeypatch.setattr(probes, "PLANES_PIXELS", planes_pixels)
+    rng = np.random.default_rng(len(shape))
+    for share in (0.001, 0.004, 0.05):
+        truth, prediction = rng.random(shape) < 0.3, rng.random(shape) < share
+        spacing = tuple(rng.uniform(0.5, 2, len(shape)))
+        found = region_metrics(truth, prediction, boundary=True, spacing=spacing, tolerance=4)
+        assert {name: found[name] for name in NAMES} == pytest.approx(by_distance_maps(truth, prediction, spacing, 4))
+
+
 @pytest.mark.parametrize("binary", [False, True])
 @pytest.mark.parametrize("shape", [(70, 90), (30, 44, 46)])
-def test_each_match_agrees_with_distance_maps(monkeypatch, tmp_path, shape, binary):
-    use_small_windows(monkeypatch, 700)
+@pytest.mark.parametrize("in_parts", [False, True])
+def test_each_match_agrees_with_distance_maps(monkeypatch, tmp_path, shape, binary, in_parts):
+    if in_parts:
+        use_small_windows(monkeypatch, 700)
+        monkeypatch.setattr(shapes, "BATCH_SPANS", 25)
+        monkeypatch.setattr(probes, "FLAT_RADIUS", 1)
+        monkeypatch.setattr(probes, "VOLUME_RADIUS", 1)
     masks = random_pair(2, shape)
     folders = [write_images(tmp_path / s, {"a": m > 0 if binary else m}) for s, m in zip("tp", masks, strict=True)]
     run = segassess("region", tmp_path / "out", gtDir=folders[0], predDir=folders[1], boundary=True)
@@ -68,13 +85,17 @@ def test_a_wide_band_agrees_with_erosion():
         assert region_metrics(truth, prediction, boundary=True, tolerance=width)["boundary_iou"] == expected
 
 
-def test_an_ignored_label_acts_like_an_ignored_area():
+def test_an_ignored_label_acts_like_an_ignored_area(tmp_path):
     truth, prediction = random_pair(5, count=20)
     areas = np.zeros(truth.shape, bool)
     areas[15:25] = True
     by_label = region_metrics(np.where(areas, 99, truth), prediction, ignore_label=99, boundary=True)
     by_area = region_metrics(truth, prediction, ignore=areas, boundary=True)
     assert [by_label[name] for name in NAMES] == [by_area[name] for name in NAMES]
+    gt, pred = (write_images(tmp_path / s, {"a": m}) for s, m in [("t", np.where(areas, 99, truth)), ("p", prediction)])
+    table = segassess("region", tmp_path / "out", gtDir=gt, predDir=pred, ignoreLabel=99, boundary=True).table("region")
+    names = [*NAMES, *(f"matched_{name}" for name in NAMES)]
+    assert table.select(names).row(0) == pytest.approx([by_area[name] for name in names])
 
 
 @needs_data

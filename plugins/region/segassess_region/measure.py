@@ -36,7 +36,7 @@ def measure(case: Case, scan: Scan, options: Options, threads: int = 1) -> Measu
     if options.boundary:
         from segassess_region.boundary.measure import BoundaryMeter
 
-        meter = BoundaryMeter(case, options, threads)
+        meter = BoundaryMeter(case, options, threads, scan.runs)
     measured = {}
     for method, pair in scan.pairs.items():
         for cls in pair.classes:

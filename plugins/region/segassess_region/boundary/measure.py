@@ -1,18 +1,24 @@
 """Measures the outlines of a whole mask and of each matched object, all at once."""
 
+import itertools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from segassess_common.collection.dataset import Case
 from segassess_common.errors import InputError
+from segassess_common.images.image import Shape
 from segassess_common.jit import kernel
 from segassess_common.overlap.scan import Pair
+from segassess_common.parallel import map_threads
 from segassess_common.pixel_size import pixel_size
-from segassess_region.boundary.nearest import pooled_distances, surface_points
+from segassess_region.boundary.probes import probe, probe_radii, probes_for
 from segassess_region.boundary.reading import MaskRuns
-from segassess_region.boundary.spans import FAR, Winding, complement, fused, intersect, without
+from segassess_region.boundary.shapes import Shapes, lay_out
+from segassess_region.boundary.spans import FAR, Winding, complement, intersect, without
+from segassess_region.boundary.tree import search
 from segassess_region.matching import Matching
 from segassess_region.options import Options
 
@@ -26,69 +32,92 @@ class Boundaries(NamedTuple):
     unit: str
 
 
+class Known(NamedTuple):
+    """Where ignored pixels are too far away to make a pixel part of a surface, and of a band."""
+
+    surface: np.ndarray
+    band: np.ndarray
+
+
 class BoundaryMeter:
     """Holds what the methods and classes of one case share."""
 
-    def __init__(self, case: Case, options: Options, threads: int) -> None:
+    def __init__(self, case: Case, options: Options, threads: int, runs: Sequence[np.ndarray] = ()) -> None:
+        """`runs` are the scan's, if it kept them."""
         assert case.truth
         size = pixel_size(case.truth.image, options.spacing)
         self._unit = "given" if options.spacing else "micrometre" if size else "pixel"
         self._spacing = size or (1.0, 1.0, 1.0)
         given = options.tolerance
         self._tolerance = ROUNDING * (DEFAULT_TOLERANCE_PIXELS * min(self._spacing[1:]) if given is None else given)
-        z, y, x = (
-            min(max(int(self._tolerance / step), 1), n) for step, n in zip(self._spacing, case.shape, strict=True)
-        )
-        self._radii = (z if case.shape[0] > 1 else 0, y, x)
-        self._winding = Winding.through(case.shape, self._radii)
-        self._runs = MaskRuns(case, options, self._winding, threads)
+        self._band = _band_radii(case.shape, self._spacing, self._tolerance)
+        reach = probe_radii(case.shape)
+        self._winding = winding = Winding.through(case.shape, map(max, self._band, reach))
+        self._probes = probes_for(winding, reach, self._spacing)
+        self._runs = MaskRuns(case, options, winding, threads, runs)
         self._threads = threads
+        self._known = None
+        if self._runs.ignored is not None:  # an edge against ignored pixels is not known to be an edge
+            counted = complement(self._runs.ignored)
+            self._known = Known(winding.core(counted), winding.eroded(counted, self._band))
 
     def measure(self, method: str, pair: Pair, matching: Matching, cls: int) -> Boundaries:
         """Shape 0 is the whole class, and the matches follow it."""
         matches = pair.overlap[matching.matched]
         matches = matches[pair.truth.label[matches[:, 0]].argsort()]
-        shapes = len(matches) + 1
-        if shapes * self._winding.period >= FAR // 2:
+        true, predicted = matches.T[:2].copy()
+        number, period = len(matches) + 1, self._winding.period
+        if number * period >= FAR // 2:
             raise InputError("This image has too many objects for its size to measure their boundaries. Split it.")
-        true = self._shapes(*self._runs.of(None, pair.truth), pair.truth.cls == cls, matches[:, 0])
-        predicted = self._shapes(*self._runs.of(method, pair.prediction), pair.prediction.cls == cls, matches[:, 1])
-        sums = np.vstack([self._surface_sums(true, predicted, shapes), *self._band_sums(true, predicted, shapes)])
-        with np.errstate(invalid="ignore"):
-            scores = np.vstack([sums[:3], sums[3] / sums[4], sums[5] / sums[6]])
-        outlined = np.isfinite(scores[0])
-        scores[:3, ~outlined] = np.nan
-        whole = [outlined[0], *np.nan_to_num(scores[:3, 0]), *sums[3:, 0]]
-        # fsum, so that the result does not depend on the order of the labels.
-        matched = [outlined[1:].sum(), *map(math.fsum, np.nan_to_num(scores[:, 1:][:, outlined[1:]]).tolist())]
-        return Boundaries(np.array(whole + matched, np.float64), scores[:, 1:], self._unit)
+        batches = Shapes(
+            lay_out(*self._runs.of(None, pair.truth), pair.truth.cls == cls, true, period),
+            lay_out(*self._runs.of(method, pair.prediction), pair.prediction.cls == cls, predicted, period),
+            number,
+        ).batches(period)
+        first = self._sums(next(batches), self._threads)  # it has the whole class, which is too large for one thread
+        rest = map_threads(lambda batch: self._sums(batch, 1), batches, self._threads)
+        return _boundaries(np.hstack([first, *rest]), self._unit)
 
-    def _shapes(self, spans: np.ndarray, owner: np.ndarray, in_class: np.ndarray, matched: np.ndarray) -> np.ndarray:
-        shape_of = np.zeros(len(in_class), np.int64)
-        shape_of[matched] = np.arange(1, len(matched) + 1)
-        shape = shape_of[owner]
-        order = shape.argsort(kind="stable")[len(shape) - np.count_nonzero(shape) :]
-        return fused(np.concatenate((spans[in_class[owner]], spans[order] + self._winding.period * shape[order, None])))
-
-    def _surface_sums(self, true: np.ndarray, predicted: np.ndarray, shapes: int) -> np.ndarray:
-        winding = self._winding
+    def _sums(self, batch: Shapes, threads: int) -> np.ndarray:
+        """For each shape, the lines of `_summarise`, then the intersection and the union of the bands."""
+        winding, (true, predicted, shapes) = self._winding, batch
         surfaces = [without(spans, winding.core(spans)) for spans in (true, predicted)]
-        if len(self._runs.ignored):  # an edge against ignored pixels is not known to be an edge
-            surfaces = [winding.within(spans, winding.core(complement(self._runs.ignored))) for spans in surfaces]
-        first, second = (surface_points(spans, winding, shapes) for spans in surfaces)
-        distances, starts = pooled_distances(first, second, self._spacing, self._threads)
-        for shape in range(shapes):
-            distances[starts[shape] : starts[shape + 1]].sort()
-        return _summarise(distances, starts, self._tolerance)
-
-    def _band_sums(self, true: np.ndarray, predicted: np.ndarray, shapes: int) -> tuple[np.ndarray, np.ndarray]:
-        winding = self._winding
-        bands = [without(spans, winding.eroded(spans, self._radii)) for spans in (true, predicted)]
-        if len(self._runs.ignored):
-            known = winding.eroded(complement(self._runs.ignored), self._radii)
-            bands = [winding.within(spans, known) for spans in bands]
+        bands = [without(spans, winding.eroded(spans, self._band)) for spans in (true, predicted)]
+        if self._known:
+            surfaces = [winding.within(spans, self._known.surface) for spans in surfaces]
+            bands = [winding.within(spans, self._known.band) for spans in bands]
         shared = winding.areas(intersect(bands[0], bands[1], 0), shapes)
-        return shared, winding.areas(bands[0], shapes) + winding.areas(bands[1], shapes) - shared
+        union = winding.areas(bands[0], shapes) + winding.areas(bands[1], shapes) - shared
+        return np.vstack([_summarise(*self._distances(surfaces, shapes, threads), self._tolerance), shared, union])
+
+    def _distances(self, surfaces: list[np.ndarray], shapes: int, threads: int) -> tuple[np.ndarray, np.ndarray]:
+        """Each shape's distances in both directions, sorted (inf if a side is empty); and where each shape's start."""
+        first, second = (self._winding.areas(spans, shapes) for spans in surfaces)
+        starts = np.concatenate(([0], (first + second).cumsum()))
+        distances = np.empty(starts[-1])
+        for (sources, targets), places in ((surfaces, starts[:-1]), (surfaces[::-1], starts[:-1] + first)):
+            far = probe(sources, targets, self._winding, self._probes, places, distances)
+            if len(far):
+                distances[far[:, 1]] = search(far[:, 0], targets, self._winding, self._spacing, threads)
+        for start, stop in itertools.pairwise(starts.tolist()):
+            distances[start:stop].sort()
+        return distances, starts
+
+
+def _band_radii(shape: Shape, spacing: tuple, tolerance: float) -> Shape:
+    z, y, x = (min(max(int(tolerance / step), 1), size) for step, size in zip(spacing, shape, strict=True))
+    return z if shape[0] > 1 else 0, y, x
+
+
+def _boundaries(sums: np.ndarray, unit: str) -> Boundaries:
+    with np.errstate(invalid="ignore"):
+        scores = np.vstack([sums[:3], sums[3] / sums[4], sums[5] / sums[6]])
+    outlined = np.isfinite(scores[0])
+    scores[:3, ~outlined] = np.nan
+    whole = [outlined[0], *(scores[:3, 0] if outlined[0] else (0, 0, 0)), *sums[3:, 0]]
+    # fsum, so that the result does not depend on the order of the labels.
+    matched = [outlined[1:].sum(), *map(math.fsum, np.nan_to_num(scores[:, 1:][:, outlined[1:]]).tolist())]
+    return Boundaries(np.array(whole + matched, np.float64), scores[:, 1:], unit)
 
 
 @kernel

@@ -5,6 +5,7 @@ the image again for each further shape, which lets one array hold many shapes th
 """
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ class Winding(NamedTuple):
     volume: bool
 
     @classmethod
-    def through(cls, shape: Shape, margin: Shape) -> "Winding":
+    def through(cls, shape: Shape, margin: Iterable[int]) -> "Winding":
         padded = [size + extra for size, extra in zip(shape, margin, strict=True)]
         return cls(padded[1] * padded[2], padded[2], math.prod(padded), shape[0] > 1)
 
@@ -43,12 +44,12 @@ class Winding(NamedTuple):
         """The pixels around which a box of these radii fits in the set."""
         spans = _shortened(spans, radii[2])
         for step, radius in ((self.row, radii[1]), (self.plane, radii[0])):
-            done = 0
-            while done < radius:  # what is eroded by r can take 2r + 1 more in one stride
-                stride = min(2 * done + 1, radius - done)
-                spans = intersect(intersect(spans, spans, stride * step), spans, -stride * step)
-                done += stride
-        return spans
+            fitted = 1  # so many pixels in a line, from each pixel on, lie in the set
+            while fitted <= 2 * radius:
+                stride = min(fitted, 2 * radius + 1 - fitted)
+                spans = intersect(spans, spans, -stride * step)
+                fitted += stride
+        return spans + (radii[1] * self.row + radii[0] * self.plane)  # from the box's corner to its centre
 
     def within(self, spans: np.ndarray, region: np.ndarray) -> np.ndarray:
         """The part of every shape in `spans` that lies in the one shape `region`."""
@@ -60,7 +61,7 @@ class Winding(NamedTuple):
         return np.column_stack((np.maximum(spans[span, 0], other[:, 0]), np.minimum(spans[span, 1], other[:, 1])))
 
     def areas(self, spans: np.ndarray, shapes: int) -> np.ndarray:
-        return np.bincount(spans[:, 0] // self.period, spans[:, 1] - spans[:, 0], shapes)
+        return _areas(spans, self.period, shapes)
 
 
 def complement(spans: np.ndarray) -> np.ndarray:
@@ -96,6 +97,17 @@ def intersect(spans: np.ndarray, others: np.ndarray, shift: int) -> np.ndarray:
         a += own_stop <= other_stop
         b += other_stop <= own_stop
     return result[:n]
+
+
+@kernel
+def _areas(spans: np.ndarray, period: int, shapes: int) -> np.ndarray:
+    areas = np.zeros(shapes, np.int64)
+    shape = 0
+    for span in range(len(spans)):
+        while spans[span, 0] >= (shape + 1) * period:
+            shape += 1
+        areas[shape] += spans[span, 1] - spans[span, 0]
+    return areas
 
 
 @kernel

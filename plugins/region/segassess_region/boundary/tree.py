@@ -1,4 +1,4 @@
-"""Exact distances from the pixels of one surface to the nearest pixel of another.
+"""Distances to a surface at any range.
 
 Pixels are sorted along a Z-order curve, which keeps neighbours together, and searched through a tree of boxes. Each
 search starts from the last one's answer, which a general k-d tree cannot.
@@ -14,53 +14,60 @@ from segassess_region.boundary.spans import Winding
 
 LEAF = 16
 SORTED_FROM = 256  # fewer pixels are searched as quickly in raster order
-SEARCHES_PER_JOB = 1 << 18
+SEARCHES_PER_JOB = 1 << 16
 
 
-class Surfaces(NamedTuple):
+class Pixels(NamedTuple):
     """The pixels of shape s are ``points[starts[s]:starts[s + 1]]``, as rows of z, y, x."""
 
     points: np.ndarray
     starts: np.ndarray
 
 
-def surface_points(spans: np.ndarray, winding: Winding, shapes: int) -> Surfaces:
-    starts = np.zeros(shapes + 1, np.int64)
-    starts[1:] = winding.areas(spans, shapes).cumsum()
-    points = _points(spans, winding.period, winding.plane, winding.row, starts[-1])
+def search(positions: np.ndarray, spans: np.ndarray, winding: Winding, spacing: tuple, threads: int) -> np.ndarray:
+    """The distance from each of these sorted positions to its own shape in `spans`, or inf if that is empty.
+
+    They come shape by shape, but in no order within one.
+    """
+    shapes = np.unique(positions // winding.period)
+    sources = _pixels(positions[:, None] + (0, 1), shapes, winding)
+    targets = _pixels(spans, shapes, winding)
+    distances = np.empty(len(positions))
+    step = max(-(-len(positions) // threads), SEARCHES_PER_JOB)
+    jobs = [(*sources, *targets, first, first + step, spacing, distances) for first in range(0, len(positions), step)]
+    for _ in map_threads(lambda job: _search_all(*job), jobs, len(jobs)):
+        pass
+    return distances
+
+
+def _pixels(spans: np.ndarray, shapes: np.ndarray, winding: Winding) -> Pixels:
+    points, starts = _points(spans, shapes, winding.period, winding.plane, winding.row)
     for shape in np.flatnonzero(starts[1:] - starts[:-1] >= SORTED_FROM):
         own = points[starts[shape] : starts[shape + 1]]
         own[:] = own.take(_z_order(own).argsort(), axis=0)
-    return Surfaces(points, starts)
-
-
-def pooled_distances(first: Surfaces, second: Surfaces, spacing: tuple, threads: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each shape, the distances in both directions (inf if a side is empty); and where each shape's start."""
-    starts = first.starts + second.starts
-    distances = np.empty(starts[-1])
-    places = starts[:-1], starts[:-1] + np.diff(first.starts)
-    jobs = [
-        (*source, *target, place, begin, min(begin + step, len(source.points)), spacing, distances)
-        for source, target, place in ((first, second, places[0]), (second, first, places[1]))
-        for step in [max(-(-len(source.points) // threads), SEARCHES_PER_JOB)]
-        for begin in range(0, len(source.points), step)
-    ]
-    for _ in map_threads(lambda job: _search_all(*job), jobs, threads if len(distances) > SEARCHES_PER_JOB else 1):
-        pass
-    return distances, starts
+    return Pixels(points, starts)
 
 
 @kernel
-def _points(spans: np.ndarray, period: int, plane: int, row: int, count: int) -> np.ndarray:
-    points = np.empty((count, 3), np.int32)
-    n = 0
+def _points(spans: np.ndarray, shapes: np.ndarray, period: int, plane: int, row: int) -> tuple[np.ndarray, np.ndarray]:
+    """The fields of `Pixels`, for these shapes alone."""
+    count = 0
     for span in range(len(spans)):
-        z, rest = divmod(spans[span, 0] % period, plane)
-        y, x = divmod(rest, row)
-        for along in range(spans[span, 1] - spans[span, 0]):
-            points[n, 0], points[n, 1], points[n, 2] = z, y, x + along
-            n += 1
-    return points
+        count += spans[span, 1] - spans[span, 0]
+    points, starts = np.empty((count, 3), np.int32), np.zeros(len(shapes) + 1, np.int64)
+    n = span = 0
+    for index in range(len(shapes)):
+        origin = shapes[index] * period
+        while span < len(spans) and spans[span, 0] < origin + period:
+            if spans[span, 0] >= origin:
+                z, rest = divmod(spans[span, 0] - origin, plane)
+                y, x = divmod(rest, row)
+                for along in range(spans[span, 1] - spans[span, 0]):
+                    points[n, 0], points[n, 1], points[n, 2] = z, y, x + along
+                    n += 1
+            span += 1
+        starts[index + 1] = n
+    return points[:n], starts
 
 
 @kernel
@@ -84,20 +91,17 @@ def _search_all(
     source_starts: np.ndarray,
     targets: np.ndarray,
     target_starts: np.ndarray,
-    places: np.ndarray,
     begin: int,
     end: int,
     spacing: tuple,
     distances: np.ndarray,
 ) -> None:
-    """Fill in the distances of the source pixels from `begin` to `end`; those of shape s start at `places[s]`."""
-    for shape in range(len(places)):
+    """Fill in the distances of the source pixels from `begin` to `end`."""
+    for shape in range(len(source_starts) - 1):
         low, high = max(begin, source_starts[shape]), min(end, source_starts[shape + 1])
         if low < high:
             own = targets[target_starts[shape] : target_starts[shape + 1]]
-            _search(
-                sources[low:high], own, _boxes(own), spacing, distances[places[shape] + low - source_starts[shape] :]
-            )
+            _search(sources[low:high], own, _boxes(own), spacing, distances[low:high])
 
 
 @kernel
