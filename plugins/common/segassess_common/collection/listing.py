@@ -22,6 +22,7 @@ Source = str | os.PathLike | ArrayLike | Sequence[ArrayLike] | Sequence[str | os
 class Entry(NamedTuple):
     content: Path | np.ndarray
     variables: Variables
+    later: tuple[Path | np.ndarray, ...] = ()  # its further time points, where each is apart
 
 
 class Listing(NamedTuple):

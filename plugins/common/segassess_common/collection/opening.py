@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from segassess_common.collection.classes import find_classes
 from segassess_common.collection.dataset import Case, Dataset
+from segassess_common.collection.films import time_endings
 from segassess_common.collection.geometry import check_same_shape
 from segassess_common.collection.listing import Source
 from segassess_common.collection.roles import Paired, describe_pairing, pair_roles, roles_of
@@ -106,9 +107,7 @@ def _open_cases(name: str, paired: list[Paired], options: ImageOptions) -> tuple
             problems.append(str(error))
     if problems:
         return [], problems
-    times = len(reference)
-    endings = [f"_t{time:0{len(str(times - 1))}}" for time in range(times)] if times > 1 else [""]
-    return [_case(name, ending, time, views) for time, ending in enumerate(endings)], []
+    return [_case(name, ending, time, views) for time, ending in enumerate(time_endings(len(reference)))], []
 
 
 def _open_partner(name: str, part: Paired, options: ImageOptions) -> list[Image]:
@@ -117,22 +116,27 @@ def _open_partner(name: str, part: Paired, options: ImageOptions) -> list[Image]
             f"{part.listing.where} has no file for the image {name} (it has {some(part.listing.entries, 2)}). "
             "Add it, choose the images with --filePattern, or use --onError skip."
         )
-    content = part.listing.entries[part.partners[name]].content
-    if isinstance(content, Path):
-        return open_file(content, options.axes)
-    return open_array(content, f"Array {part.partners[name]} of {part.role.title}", options.axes)
+
+    def open_one(content: Any) -> list[Image]:
+        if isinstance(content, Path):
+            return open_file(content, options.axes)
+        return open_array(content, f"Array {part.partners[name]} of {part.role.title}", options.axes)
+
+    entry = part.listing.entries[part.partners[name]]
+    return [image for content in (entry.content, *entry.later) for image in open_one(content)]
 
 
 def _fitted(images: list[Image], reference: list[Image], accessory: bool) -> list[Image]:
     """`images`, if they match `reference` in time and space."""
-    first, second = reference[0], images[0].fitted_to(reference[0])
+    first, fitted = reference[0], [image.fitted_to(reference[0]) for image in images]
     if len(images) != len(reference) and not (accessory and len(images) == 1):
         raise InputError(
-            f"{second.source} has {len(images)} time point(s), but {first.source} has {len(reference)}. "
+            f"{fitted[0].source} has {len(images)} time point(s), but {first.source} has {len(reference)}. "
             "If a stack does not name its axes, or names them wrongly, give --axes, such as TYX."
         )
-    check_same_shape(first, second)
-    return images if len(images) > 1 else [second] * len(reference)
+    for image in fitted:
+        check_same_shape(first, image)
+    return fitted if len(fitted) > 1 else fitted * len(reference)
 
 
 def _case(name: str, ending: str, time: int, views: Opened) -> Case:

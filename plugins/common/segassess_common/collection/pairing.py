@@ -141,6 +141,6 @@ def _refuse_several_endings(names: set[str], offered: set[str], where: str) -> N
             if all(re.fullmatch(r"_t\d+", name.removeprefix(stem)) for name in (first[stem], other)):
                 raise InputError(
                     f"{where} has a file for each time point of {stem} ({first[stem]}, {other}), but their partner is "
-                    "one file. Save both as stacks, or both as a file for each time point."
+                    "one file. To pair with it, all must be there, numbered from 0 with equally many digits."
                 )
             raise InputError(f"{where} offers two files for one image: {first[stem]} and {other}. {ASK_FOR_PATTERN}")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from segassess_common.collection.films import join_frames
 from segassess_common.collection.listing import Listing, Source, is_path, list_source
 from segassess_common.collection.pairing import Pairing, pair_names, refuse_second_files
 from segassess_common.errors import InputError, log, raise_all, some
@@ -76,6 +77,7 @@ def roles_of(
 def pair_roles(roles: list[Role]) -> list[Paired]:
     """List every source, and pair each with the first."""
     listings = _each(lambda role: _list(role, roles), roles)
+    listings = [join_frames(listing, [other for other in listings if other is not listing]) for listing in listings]
     leader = Paired(roles[0], listings[0], {name: name for name in listings[0].entries})
     return [leader, *_each(lambda other: _pair(leader, *other), list(zip(roles, listings, strict=True))[1:])]
 
