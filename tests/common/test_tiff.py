@@ -252,9 +252,17 @@ def test_a_saved_array_is_read_like_the_array(path, shape, axes, expected):
         ({"resolution": (300, 300), "resolutionunit": "inch"}, None),
     ],
 )
-def test_pixel_sizes(path, options, expected):
-    tifffile.imwrite(path, LABELS, **options)
+@pytest.mark.parametrize("compression", [None, "zlib"])  # the second takes the header's short cut
+def test_pixel_sizes(path, options, expected, compression):
+    tifffile.imwrite(path, LABELS, compression=compression, **options)
     assert open_file(path)[0].spacing() == (expected and pytest.approx(expected))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "latin-1"])
+def test_micrometres_are_read_in_either_encoding_from_the_first_of_two_descriptions(path, encoding):
+    xml = '<OME><Image><Pixels PhysicalSizeX="0.5" PhysicalSizeXUnit="µm"/></Image></OME>'
+    tifffile.imwrite(path, LABELS, compression="zlib", description=xml.encode(encoding), metadata={})
+    assert open_file(path)[0].spacing() == (0.5, 0.5, 0.5)
 
 
 def test_an_unknown_compression_is_named(path):

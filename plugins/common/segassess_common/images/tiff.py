@@ -65,6 +65,7 @@ def _images(path: Path, page: tifffile.TiffPage, stack: Stack, encoding: Encodin
     planes = named.arrange(np.arange(math.prod(flat)).reshape(flat))[:, :, 0, 0, :]
     # To ImageJ a palette is only a way to show grey values.
     indexed = page.photometric == PHOTOMETRIC.PALETTE and channels == 1 and not (page.is_imagej or page.is_ome)
+    description = page.tags.get("ImageDescription")
     return [
         TiffImage(
             source=str(path),
@@ -78,6 +79,7 @@ def _images(path: Path, page: tifffile.TiffPage, stack: Stack, encoding: Encodin
             encoding=encoding,
             planes=numbers,
             segments=segments,
+            description_at=(description.valueoffset, description.count) if description else (0, 0),
             indexed=indexed,
         )
         for numbers in planes

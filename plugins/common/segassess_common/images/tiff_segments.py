@@ -42,6 +42,7 @@ class TiffImage(Image):
     encoding: Encoding
     planes: np.ndarray  # [z, channel] -> stored plane × samples + sample
     segments: np.ndarray  # [stored plane, chunk row, chunk column] -> offset, length
+    description_at: tuple[int, int]  # offset, length
     indexed: bool = False
 
     def in_colour(self) -> Image:
@@ -53,7 +54,7 @@ class TiffImage(Image):
             return coloured(self, (palette >> 8 if palette.max() > 0xFF else palette).astype(np.uint8))
 
     def spacing(self) -> tuple[float, float, float] | None:
-        return tiff_spacing(self.source)
+        return tiff_spacing(self.source, self.description_at)
 
     def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
         segment = self._segment_reader()

@@ -31,7 +31,7 @@ STRIPS, TILES = (273, 279), (324, 325)  # the tags of their offsets and lengths
 MUST_BE_ONE = (266, 277, 32997)  # fill order, samples per pixel, depth
 LAYOUT_TAGS = (*SIZE_TAGS, *MUST_BE_ONE)
 FIRST_READ = 1024  # most writers put the header at the start
-PALETTE, METAMORPH_PLANES = 320, 33629
+DESCRIPTION, PALETTE, METAMORPH_PLANES = 270, 320, 33629
 ONLY_PLANE = np.zeros((1, 1), np.int64)
 
 
@@ -72,7 +72,8 @@ def _describe(source: str, file: BinaryIO) -> TiffImage | None:
     directory = read(offset + 2, 12 * count + 4)
     if directory[12 * count :] != bytes(4):  # there is another page
         return None
-    tags = {entry[0]: entry for entry in struct.iter_unpack(order + "HHI4s", directory[:-4])}
+    # Of two tags with one code the first stands, as in tifffile, which writes two descriptions.
+    tags = {entry[0]: entry for entry in reversed([*struct.iter_unpack(order + "HHI4s", directory[:-4])])}
     if PALETTE in tags or METAMORPH_PLANES in tags or not (layout := _layout(order, *map(tags.get, LAYOUT_TAGS))):
         return None
     (_, height, width), (_, rows, columns) = layout.shape, layout.chunk
@@ -80,6 +81,7 @@ def _describe(source: str, file: BinaryIO) -> TiffImage | None:
     too_large = rows * columns * layout.dtype.itemsize > limits.PIECE_BYTES or not 0 < height * width <= limits.SIDE
     if too_large or max(map(sum, segments)) > size:
         return None
+    _, _, length, place = tags.get(DESCRIPTION, (0, 0, 0, bytes(4)))
     return TiffImage(
         source=source,
         shape=layout.shape,
@@ -88,6 +90,7 @@ def _describe(source: str, file: BinaryIO) -> TiffImage | None:
         encoding=layout.encoding,
         planes=ONLY_PLANE,
         segments=np.array(segments, np.int64).reshape(1, -(-height // rows), -(-width // columns), 2),
+        description_at=(struct.unpack(order + "I", place)[0], min(length, size)),
     )
 
 

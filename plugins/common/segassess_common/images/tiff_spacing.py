@@ -8,20 +8,23 @@ import tifffile
 from segassess_common.images.damage import unreadable
 
 MICROMETRES = {
-    **dict.fromkeys(("µm", "μm", "um", "micron", "microns", "\\u00B5m"), 1.0),
+    **dict.fromkeys(("µm", "μm", "um", "micron", "microns", "\\u00B5m", "\ufffdm"), 1.0),  # the last: µ in Latin-1
     **{"Å": 1e-4, "pm": 1e-6, "nm": 1e-3, "mm": 1e3, "cm": 1e4, "m": 1e6},
 }
 
 
-def tiff_spacing(source: str) -> tuple[float, float, float] | None:
-    """Micrometres along z, y and x. A bare print resolution (dots per inch) is not a pixel size."""
-    with unreadable(source), tifffile.TiffFile(source) as tiff:
-        if tiff.ome_metadata:
-            z, y, x = _from_ome(tiff.ome_metadata)
-        elif tiff.imagej_metadata:
-            z, y, x = _from_imagej(tiff.imagej_metadata, tiff.pages.first.resolution)
+def tiff_spacing(source: str, description_at: tuple[int, int]) -> tuple[float, float, float] | None:
+    """Micrometres along z, y and x. A bare print resolution (dots per inch) is not a pixel size.
+
+    The description is read straight from its offset and length, since tifffile is slow to open each field of a plate.
+    """
+    with unreadable(source), open(source, "rb") as file:  # noqa: PTH123  quicker
+        file.seek(description_at[0])
+        description = file.read(description_at[1]).decode(errors="replace").partition("\0")[0].strip()
+        if description.endswith("OME>"):
+            z, y, x = _from_ome(description)
         else:
-            return None
+            z, y, x = _from_imagej(source) if description.startswith(("ImageJ=", "SCIFIO=")) else (0, 0, 0)
     return (z or x, y or x, x) if x and all(0 <= size < math.inf for size in (z, y, x)) else None
 
 
@@ -34,7 +37,9 @@ def _from_ome(xml: str) -> list[float]:
     ]
 
 
-def _from_imagej(metadata: dict, resolution: tuple[float, float]) -> list[float]:
+def _from_imagej(source: str) -> list[float]:
+    with tifffile.TiffFile(source) as tiff:
+        metadata, resolution = tiff.imagej_metadata or {}, tiff.pages.first.resolution
     unit = metadata.get("unit", "")
     sizes = {"zunit": metadata.get("spacing", 1), "yunit": 1 / resolution[1], "unit": 1 / resolution[0]}
     return [size * MICROMETRES.get(metadata.get(key, unit), 0) for key, size in sizes.items()]
