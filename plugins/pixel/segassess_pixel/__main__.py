@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from segassess_common.cli.stage import stage
-from segassess_common.options import GroundTruth, Output, Predictions, ScanOptions
+from segassess_common.options import GroundTruth, Output, Predictions
 from segassess_common.output import OutputFolder
-from segassess_pixel.options import table_names
+from segassess_pixel.options import Options, table_names
 
 
 @dataclass(frozen=True, kw_only=True)
-class Arguments(GroundTruth, Predictions, Output, ScanOptions):
+class Arguments(GroundTruth, Predictions, Output, Options):
     pass
 
 

@@ -7,9 +7,9 @@ from numpy.typing import ArrayLike
 
 from segassess_common.array_pairs import options_from, scan_arrays
 from segassess_common.metrics import score
-from segassess_common.options import ScanOptions
 from segassess_pixel.count import confusion_matrix, counts_by_class
 from segassess_pixel.metrics import PixelCounts
+from segassess_pixel.options import Options
 
 
 def pixel_metrics(gt: ArrayLike, pred: ArrayLike, *, ignore: ArrayLike | None = None, **options: Any) -> dict[Any, Any]:
@@ -35,7 +35,7 @@ def pixel_metrics(gt: ArrayLike, pred: ArrayLike, *, ignore: ArrayLike | None = 
     >>> pixel_metrics([[1, 1, 0, 0]], [[0, 1, 1, 0]])["f1"]
     0.5
     """
-    chosen = options_from(ScanOptions, options)
+    chosen = options_from(Options, options)
     _, pair = scan_arrays(gt, pred, ignore, chosen)
     counts = counts_by_class(confusion_matrix(pair))
     rows = zip(*(column.tolist() for column in counts.values()), strict=True)

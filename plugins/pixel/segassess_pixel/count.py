@@ -47,11 +47,7 @@ def _confusion(
         matrix[0, predicted_class[item]] += predicted_area[item]
         pixels -= predicted_area[item]
     for row in range(len(overlap)):
-        true, predicted, shared = (
-            true_class[overlap[row, 0]],
-            predicted_class[overlap[row, 1]],
-            overlap[row, 2],
-        )
+        true, predicted, shared = true_class[overlap[row, 0]], predicted_class[overlap[row, 1]], overlap[row, 2]
         matrix[true, predicted] += shared
         matrix[true, 0] -= shared
         matrix[0, predicted] -= shared

@@ -1,8 +1,15 @@
-"""The pixel stage has no options of its own."""
+"""The options of the pixel stage."""
 
-from segassess_common.options import MaskOptions
+from dataclasses import dataclass
+
+from segassess_common.options import ScanOptions
 
 
-def table_names(options: MaskOptions) -> list[str]:
+@dataclass(frozen=True, kw_only=True)
+class Options(ScanOptions):
+    pass
+
+
+def table_names(options: Options) -> list[str]:
     by_class = ["pixel_average", "confusion", "confusion_total"] if options.has_classes else []
     return ["pixel", "pixel_total", *by_class]

@@ -61,11 +61,7 @@ def _away_from_border(pair: Pair, matching: Matching) -> tuple[np.ndarray, np.nd
 
 @kernel
 def _iou(
-    overlap: np.ndarray,
-    truth: np.ndarray,
-    prediction: np.ndarray,
-    truths: np.ndarray,
-    predictions: np.ndarray,
+    overlap: np.ndarray, truth: np.ndarray, prediction: np.ndarray, truths: np.ndarray, predictions: np.ndarray
 ) -> np.ndarray:
     iou = np.zeros(len(overlap))
     for row in range(len(overlap)):

@@ -39,18 +39,7 @@ def _tally(
     panoptic_tp, matched_iou, panoptic_iou, seg = _iou_sums(overlap, truth, iou, matched)
     intersection, union = _aggregated_jaccard(overlap, truth, prediction, truths, predictions, iou)
     partition = _partition(overlap, truth, _equal(true_class, cls), _equal(predicted_class, cls))
-    whole = (
-        tp,
-        n_pred - tp,
-        n_gt - tp,
-        n_gt,
-        n_pred,
-        over,
-        under,
-        _count(split),
-        _count(merged),
-        panoptic_tp,
-    )
+    whole = (tp, n_pred - tp, n_gt - tp, n_gt, n_pred, over, under, _count(split), _count(merged), panoptic_tp)
     real = (float(intersection), float(union), partition[0], matched_iou, panoptic_iou, seg, *partition[1:])
     sums = np.zeros(COLUMNS)
     for column in range(len(whole)):
