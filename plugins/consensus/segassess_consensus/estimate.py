@@ -13,6 +13,8 @@ TOLERANCE = 1e-7  # of the change in any sensitivity or specificity
 MOST_ITERATIONS = 100_000
 TIE = 1e-9  # a probability this close to a half is a tie, whatever the order of the masks
 TINY = np.finfo(np.float64).tiny
+BITS = (np.arange(256)[:, None] >> np.arange(8) & 1).astype(np.float64)  # of each byte
+ANSWERS = np.array([BITS, 1 - BITS])  # [yes or no, byte, bit]
 
 
 class Estimate(NamedTuple):
@@ -23,31 +25,50 @@ class Estimate(NamedTuple):
     dice: np.ndarray
 
 
+class _Ballots:
+    """Patterns of votes, taken a byte at a time. A matrix of masks × patterns could fill the memory."""
+
+    def __init__(self, patterns: np.ndarray, masks: int) -> None:
+        self.masks = masks
+        self._bytes = [(patterns >> shift).astype(np.uint8) for shift in range(0, masks, 8)]
+
+    def by_answer(self, weights: np.ndarray) -> np.ndarray:
+        """The sum of the patterns' `weights` for each [yes or no, mask]."""
+        by_byte = np.array([np.bincount(byte, weights, len(BITS)) for byte in self._bytes])
+        return (by_byte @ ANSWERS).reshape(2, -1)[:, : self.masks]
+
+    def by_pattern(self, values: np.ndarray) -> np.ndarray:
+        """For each pattern, the sum of `values` at its [yes or no, mask]."""
+        padded = np.zeros((2, 8 * len(self._bytes)))
+        padded[:, : self.masks] = values
+        tables = (padded.reshape(2, -1, 8) @ ANSWERS.mT).sum(axis=0)
+        return sum(map(np.take, tables[1:], self._bytes[1:]), tables[0].take(self._bytes[0]))
+
+
 def estimate(tally: Tally, masks: int) -> Estimate:
-    votes = (tally.patterns >> np.arange(masks, dtype=tally.patterns.dtype)[:, None] & 1).astype(np.float64)
+    ballots = _Ballots(tally.patterns, masks)
     with np.errstate(invalid="ignore", over="ignore"):
-        probability, (sensitivity, specificity) = _iterate(votes, tally.pixels)
+        probability, (sensitivity, specificity) = _iterate(ballots, tally)
         foreground = probability > 0.5 + TIE
         agreed = tally.pixels * foreground
-        dice = 2 * (votes @ agreed) / (votes @ tally.pixels + agreed.sum())
+        dice = 2 * ballots.by_answer(agreed)[0] / (ballots.by_answer(tally.pixels)[0] + agreed.sum())
     return Estimate(probability, foreground, sensitivity, specificity, dice)
 
 
-def _iterate(votes: np.ndarray, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _iterate(ballots: _Ballots, tally: Tally) -> tuple[np.ndarray, np.ndarray]:
     """Expectation-maximisation from the share of votes, with their overall share as the prior."""
-    answers = np.vstack([votes, 1 - votes])  # each mask's yes, then each mask's no
-    share = votes.mean(axis=0)
+    share = np.bitwise_count(tally.patterns) / ballots.masks
     truth = np.array([share, 1 - share])  # foreground, background: 1 - p would lose a small p's digits
-    prior = truth @ pixels
-    rates = np.zeros((2, len(answers)))
+    prior = (truth * tally.pixels).sum(axis=1)
+    rates = np.zeros((2, 2, ballots.masks))
     for _ in range(MOST_ITERATIONS):
-        # The chance of each answer on foreground and on background; nan if no mask has any of it.
-        weights = truth * pixels
-        before, rates = rates, weights @ answers.T / weights.sum(axis=1, keepdims=True)
+        # The chance of each [truth, answer, mask]; nan if no mask has any of that truth.
+        before, rates = rates, np.array([ballots.by_answer(part) / part.sum() for part in truth * tally.pixels])
         if not prior.all():
             break
-        evidence = np.log(prior)[:, None] + np.log(np.maximum(rates, TINY)) @ answers
-        truth = 1 / (1 + np.exp(evidence[::-1] - evidence))
+        on_foreground, on_background = np.log(np.maximum(rates, TINY))
+        log_odds = np.log(prior[0] / prior[1]) + ballots.by_pattern(on_foreground - on_background)
+        truth = 1 / (1 + np.exp([-log_odds, log_odds]))
         if np.abs(rates - before).max() <= TOLERANCE:
             break
-    return truth[0], np.minimum([rates[0, : len(votes)], rates[1, len(votes) :]], 1)
+    return truth[0], np.minimum([rates[0, 0], rates[1, 1]], 1)

@@ -40,12 +40,15 @@ class Votes:
 
     def tally(self, threads: int) -> Tally:
         """Count the pixels of each pattern, and refuse what is not a mask."""
-        total, windows = Tally(np.empty(0, np.uint8), np.empty(0)), mask_windows(self.shape)
-        for more in map_threads(self._tally_window, windows, min(threads, len(windows))):
-            total = _summed(np.append(total.patterns, more.patterns), np.append(total.pixels, more.pixels))
+        parts, windows = [], mask_windows(self.shape)
+        for part in map_threads(self._tally_window, windows, min(threads, len(windows))):
+            parts.append(part)
+            # Like a merge sort, lest every window cost a sort of all the patterns so far.
+            while len(parts) > 1 and 2 * len(parts[-1].patterns) >= len(parts[-2].patterns):
+                parts[-2:] = [_joined(parts[-2:])]
         for voter in self._voters:
             voter.check()
-        return total
+        return _joined(parts)
 
     def paint(self, window: Window, tally: Tally, values: np.ndarray) -> np.ndarray:
         """`window` as a (z, y, x) array, with one of `values` for each pattern of `tally`."""
@@ -72,6 +75,10 @@ class Votes:
 def check_mask_count(count: int) -> None:
     if not 1 <= count <= MOST_MASKS:
         raise InputError(f"A consensus is made of 1 to {MOST_MASKS} masks of an image, not {count}.")
+
+
+def _joined(parts: list[Tally]) -> Tally:
+    return _summed(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _summed(patterns: np.ndarray, pixels: np.ndarray) -> Tally:
