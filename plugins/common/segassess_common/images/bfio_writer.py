@@ -105,10 +105,16 @@ def _mend(backend: Any, xml: str) -> None:
     # bfio would pad the tiles at the edge with uninitialised memory, and so leak it into the file.
     swap("iter_tiles", "numpy", empty=np.zeros)
     # On masks zlib-ng is over five times faster, for the same size.
-    swap("_write_tiles", "imagecodecs", deflate_encode=lambda tile, _: zlib_ng.compress(tile, 3))
+    swap("_write_tiles", "imagecodecs", deflate_encode=lambda tile, _: _deflate(tile))
     # bfio's own XML takes longer than all the rest of a small mask. And told the pixel size, bfio would also
     # store a TIFF resolution that is too high by the image's width, and that overflows for slides.
     swap("_init_writer", "ome_types", to_xml=lambda _: xml)
+
+
+def _deflate(tile: np.ndarray) -> bytes:
+    # Masks of single bytes are runs, and looking for nothing else is both faster and smaller.
+    compressor = zlib_ng.compressobj(3, strategy=zlib_ng.Z_RLE if tile.itemsize == 1 else zlib_ng.Z_DEFAULT_STRATEGY)
+    return compressor.compress(tile.data) + compressor.flush()
 
 
 def _abandon(backend: Any) -> None:
