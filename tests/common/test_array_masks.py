@@ -39,3 +39,29 @@ def test_channels_last_are_named_as_the_cause_of_a_mismatch():
     with pytest.raises(segassess.InputError, match="--axes YXC"):
         segassess.measure(LABELS, image)
     assert segassess.measure(LABELS, image, "mean_intensity", axes="YXC").row(0) == (1, 0, 1, 2, 3, 4)
+
+
+VOLUME = np.stack([LABELS, LABELS * 0, LABELS.T])[:, :, 5:]
+
+
+@pytest.mark.parametrize("axes", ["CZYX", "ZCYX", "XYZC"])
+def test_masks_come_back_with_the_axes_of_a_4d_array(axes):
+    def stored(pixels, letters):
+        return pixels.transpose([letters.index(letter) for letter in axes if letter in letters])
+
+    stack, expected = stored(np.stack([VOLUME * 0, VOLUME]), "CZYX"), stored(VOLUME, "ZYX")
+    with pytest.raises(segassess.InputError, match=r"--axes|--channel"):
+        segassess.threshold(stack)
+    assert np.array_equal(segassess.threshold(stack > 0, axes=axes, channel=1), expected > 0)
+    assert np.array_equal(segassess.cleanup(stack, axes=axes, mask_channel=1, remove_below=2), expected)
+    assert np.array_equal(segassess.staple([stack] * 3, axes=axes, mask_channel=1).mask, expected > 0)
+    assert segassess.parseg(stack, [stack], axes=axes, channel=1, mask_channel=1, repeats=2)["score"][0] == 1
+
+
+def test_only_the_channel_axis_is_dropped():
+    assert segassess.threshold(painted(RED, WHITE, WHITE)[None]).shape == (1, 32, 32)
+    assert segassess.cleanup(VOLUME.T, axes="XYZ", dilate=1).shape == VOLUME.T.shape  # not taken for RGB
+
+
+def test_cleanup_cuts_a_probability_map():
+    np.testing.assert_array_equal(segassess.cleanup(LABELS / 2, threshold=0.4), LABELS > 0, strict=True)

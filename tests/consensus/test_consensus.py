@@ -156,3 +156,12 @@ def test_the_command_does_not_wait_for_numba(tmp_path):
 def test_ragged_rows_are_refused():
     with pytest.raises(InputError, match="rows differ in length"):
         staple([[[1], [1, 0]]])
+
+
+def test_the_images_pixel_size_goes_before_that_of_a_mask(tmp_path):
+    def folder(name, per_micron):
+        sized = {"imagej": True, "resolution": (per_micron, per_micron), "metadata": {"unit": "um"}}
+        return write_images(tmp_path / name, {"a": boxes(np.s_[:5])}, **sized)
+
+    run = segassess("consensus", tmp_path / "out", predDir=folder("masks", 1), intDir=folder("images", 4))
+    assert writing.written_mask(run.out / "consensus/a.ome.tif").image.spacing() == (0.25, 0.25, 0.25)

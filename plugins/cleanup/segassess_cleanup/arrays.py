@@ -13,22 +13,10 @@ from segassess_common.images.writing import write_array
 from segassess_common.parallel import worker_count
 
 
-def cleanup(
-    mask: ArrayLike,
-    *,
-    fill_holes: bool = False,
-    erode: int = 0,
-    dilate: int = 0,
-    remove_below: int = 0,
-    remove_above: int | None = None,
-    clear_border: bool = False,
-    mask_type: Any = "auto",
-    input_classes: int = 1,
-    workers: int | None = None,
-) -> np.ndarray:
+def cleanup(mask: ArrayLike, **options: Any) -> np.ndarray:
     """Tidy a mask, keeping its labels and never joining two objects.
 
-    The steps run in the order of the parameters. Objects below `remove_below` also go before the first step.
+    The steps run in the order below. Objects below `remove_below` also go before the first step.
 
     Parameters
     ----------
@@ -42,17 +30,14 @@ def cleanup(
         Remove objects of fewer, or of more, pixels.
     clear_border : bool
         Remove objects that touch the edge of the image, or a face of the volume.
-    mask_type : {"auto", "labels", "binary"}
-        Whether an object is a value or a connected piece; by default a piece, if there is only one value.
-    input_classes : int
-        Above 1, values are classes, and the objects are the connected pieces of each.
-    workers : int, optional
-        Threads for a large mask. Default: all cores.
+    **options
+        The others of ``segassess cleanup`` in snake case, such as `mask_type`, `input_classes` and `axes`.
 
     Returns
     -------
     numpy.ndarray
-        A new array of the same shape and type. For a mask in colours, it has a whole number for each.
+        A new array of the same shape and type, without a channel axis. For a mask in colours, it has a whole
+        number for each; for one that was cut with `threshold`, booleans.
 
     Examples
     --------
@@ -61,20 +46,10 @@ def cleanup(
     >>> cleanup([[0, 1, 0, 0, 0, 0, 1, 0, 0, 0]], dilate=2)
     array([[1, 1, 1, 0, 0, 1, 1, 1, 1, 0]])
     """
-    options = Options(
-        fill_holes=fill_holes,
-        erode=erode,
-        dilate=dilate,
-        remove_below=remove_below,
-        remove_above=remove_above,
-        clear_border=clear_border,
-        mask_type=mask_type,
-        input_classes=input_classes,
-        workers=workers,
-    )
-    mask, threads = as_array(mask, "The mask"), worker_count(options.workers)
-    source = array_mask(mask, "The mask", options)
-    numbers, values, _ = clean(source, options, threads)
-    if source.image.channels == 1:
-        values = values.astype(mask.dtype)
-    return write_array(mask, numbers.shape, values.dtype, lambda window: values.take(numbers.read(window)), threads)
+    chosen = Options(**options)
+    mask, threads = as_array(mask, "The mask"), worker_count(chosen.workers)
+    source = array_mask(mask, "The mask", chosen, chosen.threshold)
+    numbers, values, _ = clean(source, chosen, threads)
+    if len(source.channels) == 1:
+        values = values.astype(mask.dtype if source.threshold is None else bool)
+    return write_array(mask, chosen.axes, values.dtype, lambda window: values.take(numbers.read(window)), threads)

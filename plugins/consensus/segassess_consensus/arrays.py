@@ -26,28 +26,16 @@ class Consensus(NamedTuple):
     dice: np.ndarray
 
 
-def staple(
-    masks: Iterable[ArrayLike] | Mapping[str, ArrayLike],
-    *,
-    mask_type: Any = "auto",
-    classes: Iterable[int] = (),
-    threshold: float | None = None,
-    workers: int | None = None,
-) -> Consensus:
+def staple(masks: Iterable[ArrayLike] | Mapping[str, ArrayLike], **options: Any) -> Consensus:
     """Merge several masks of one image into a consensus, and estimate how good each is.
 
     Parameters
     ----------
     masks : sequence or dict of array_like
         Up to 64 planes or volumes of one shape. Any non-zero pixel is foreground.
-    mask_type : {"auto", "labels", "binary"}
-        Under ``auto``, an array that looks like an intensity image is refused.
-    classes : sequence of int, optional
-        Only these values are foreground.
-    threshold : float, optional
-        Read the arrays as probability maps: values above this are foreground.
-    workers : int, optional
-        Threads for large masks. Default: all cores.
+    **options
+        Those of ``segassess consensus`` in snake case, such as `classes` (only these values are foreground),
+        `threshold` (for probability maps) and `axes`.
 
     Returns
     -------
@@ -69,19 +57,19 @@ def staple(
     >>> found.sensitivity.round(2), found.specificity.round(2)
     (array([1.  , 1.  , 0.75, 1.  ]), array([1. , 1. , 1. , 0.5]))
     """
-    options = MaskOptions(mask_type=mask_type, classes=tuple(classes), threshold=threshold, workers=workers)
+    chosen = MaskOptions(**options)
     named = masks.items() if isinstance(masks, Mapping) else enumerate(masks)
     arrays = {f"Mask {name}": as_array(mask, f"Mask {name}") for name, mask in named}
     check_mask_count(len(arrays))
-    voters = [array_mask(array, name, options, options.threshold) for name, array in arrays.items()]
+    voters = [array_mask(array, name, chosen, chosen.threshold) for name, array in arrays.items()]
     for voter in voters:
         check_same_shape(voters[0].image, voter.image)
-    votes = Votes(voters, options)
-    threads, like = worker_count(options.workers), next(iter(arrays.values()))
+    votes = Votes(voters, chosen)
+    threads, like = worker_count(chosen.workers), next(iter(arrays.values()))
     tally = votes.tally(threads)
     found = estimate(tally, len(voters))
 
     def painted(values: np.ndarray) -> np.ndarray:
-        return write_array(like, votes.shape, values.dtype, lambda window: votes.paint(window, tally, values), threads)
+        return write_array(like, chosen.axes, values.dtype, lambda window: votes.paint(window, tally, values), threads)
 
     return Consensus(painted(found.foreground), painted(found.probability), *found[2:])

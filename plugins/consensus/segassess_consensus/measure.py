@@ -9,7 +9,7 @@ import polars as pl
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import log
 from segassess_common.images.bfio_writer import loading_bfio
-from segassess_common.images.writing import binary_pixels, write_mask
+from segassess_common.images.writing import binary_pixels, first_spacing, write_mask
 from segassess_common.mask_output import SUFFIX
 from segassess_common.options import MaskOptions
 from segassess_common.tables import Tables
@@ -36,8 +36,8 @@ def _merge(case: Case, methods: list[str], options: MaskOptions, folder: Path | 
         tally = votes.tally(threads)
     found = estimate(tally, len(methods))
     if folder:
-        values = binary_pixels(found.foreground)
-        path, spacing = folder / (case.name + SUFFIX), next(filter(None, (i.spacing() for i in case.images)), None)
+        values, path = binary_pixels(found.foreground), folder / (case.name + SUFFIX)
+        spacing = first_spacing(case.intensity, *case.predictions.values())
         write_mask(
             path, case.shape, np.uint8, lambda window: votes.paint(window, tally, values), spacing, threads=threads
         )

@@ -11,7 +11,14 @@ from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import log, some
 from segassess_common.images.image import Window
 from segassess_common.images.masks import Mask
-from segassess_common.images.writing import binary_pixels, cache_for_writing, mask_windows, stored_type, write_mask
+from segassess_common.images.writing import (
+    binary_pixels,
+    cache_for_writing,
+    first_spacing,
+    mask_windows,
+    stored_type,
+    write_mask,
+)
 from segassess_common.mask_output import SUFFIX
 from segassess_common.options import MaskOptions
 from segassess_common.tables import Tables
@@ -57,8 +64,7 @@ def _recommend(
 
 def _write(path: Path, case: Case, mask: Mask | None, threads: int) -> None:
     """Copy `mask` with its own values. Without one the file is empty, so that the folder still has every image."""
-    assert case.intensity
-    spacing = case.intensity.image.spacing() or (mask.image.spacing() if mask else None)
+    spacing = first_spacing(case.intensity, mask)
     if mask is None:
         write_mask(path, case.shape, np.uint8, np.broadcast_to(np.uint8(0), case.shape).__getitem__, spacing)
         return

@@ -9,9 +9,11 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from segassess_common.errors import InputError
+from segassess_common.images.axes import Axes, array_axes, name_axes
 from segassess_common.images.bfio_writer import TILE, Spacing, open_writer
 from segassess_common.images.formats import open_file
 from segassess_common.images.image import Image, Read, Shape, Window
+from segassess_common.images.intensity import Intensity
 from segassess_common.images.masks import Mask, as_mask
 from segassess_common.images.windows import window_shape, windows
 from segassess_common.parallel import map_threads
@@ -49,17 +51,25 @@ def write_masks(
                 write(window, block)
 
 
-def write_array(like: np.ndarray, shape: Shape, dtype: DTypeLike, tiles: Read, threads: int) -> np.ndarray:
-    """What `write_mask` would write, as an array with the axes of `like`, less its colours."""
-    pixels, parts = np.empty(shape, dtype), mask_windows(shape)
+def write_array(like: np.ndarray, axes: str | None, dtype: DTypeLike, tiles: Read, threads: int) -> np.ndarray:
+    """What `write_mask` would write, as an array with the axes of `like`, less its channels."""
+    letters = name_axes(array_axes(like.shape, ""), like.shape, axes, "").letters
+    result = np.empty([size for size, letter in zip(like.shape, letters, strict=True) if letter != "C"], dtype)
+    pixels = Axes(letters.replace("C", "")).arrange(result)[0, ..., 0]
+    parts = mask_windows(pixels.shape)
     for window, block in zip(parts, map_threads(tiles, parts, min(threads, len(parts))), strict=True):
         pixels[window] = block
-    return pixels.reshape(like.shape) if like.size == pixels.size else pixels.squeeze()
+    return result
 
 
 def binary_pixels(mask: np.ndarray) -> np.ndarray:
     """A boolean mask as 0 and 255, so that any viewer shows it."""
     return mask.view(np.uint8) * np.uint8(255)
+
+
+def first_spacing(*sources: Intensity | Mask | None) -> Spacing:
+    """The pixel size of the first of `sources` that has one."""
+    return next(filter(None, (source.image.spacing() for source in sources if source)), None)
 
 
 def stored_type(mask: Mask, highest: int) -> np.dtype:
