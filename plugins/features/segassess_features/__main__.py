@@ -9,6 +9,7 @@ from segassess_common.declare import OptionSet, option
 from segassess_common.errors import InputError
 from segassess_common.options import Output
 from segassess_common.output import OutputFolder
+from segassess_common.warm_up import warm_up
 from segassess_features.options import Options, table_names
 
 if TYPE_CHECKING:
@@ -78,6 +79,7 @@ def _open(arguments: Arguments) -> "Dataset":
         intensity=arguments.int_dir,
         lead="truth" if truth else "predictions",
         all_channels=True,
+        meanwhile=warm_up,
     )
 
 

@@ -9,7 +9,7 @@ from segassess_common.overlap.objects import Objects
 
 BATCH_PIXELS = 1 << 18  # of boxes; small enough for a batch's crops to stay in the processor's cache
 OBJECT_PIXELS = 64  # what any object counts for besides, so that tiny ones do not come in huge batches
-LARGEST_BOX = 1 << 23  # takes up to 1 GB; an object with a larger box is measured from its runs and sums alone
+LARGEST_BOX = 1 << 23  # takes about 1 GB; an object with a larger box is measured from its runs and sums alone
 
 
 class Schedule(NamedTuple):

@@ -5,7 +5,7 @@ import numpy as np
 from segassess_features.batch import Channel
 from segassess_features.declare import BOTH, Feature, columns, group
 from segassess_features.families import distribution
-from segassess_features.geometry.powers import power_sums
+from segassess_features.geometry.powers import power_sums, sums_along_runs
 from segassess_features.totals import SQUARES, SUM, variances
 
 FROM_TOTALS = (
@@ -64,7 +64,7 @@ CENTRE = (
 @group("intensity", CENTRE, intensity=True)
 def centre(channel: Channel, rows: np.ndarray) -> None:
     batch = channel.batch
-    sums = power_sums(batch.runs, channel.values, batch.centre, np.ones((len(batch), 2)), 3)
+    sums = power_sums(batch.runs, sums_along_runs(batch.runs, channel.values), batch.centre)
     down, across = sums[:, 1, 0] / sums[:, 0, 0], sums[:, 0, 1] / sums[:, 0, 0]
     rows["weighted_centroid_y"] = batch.corner[:, 1] + batch.centre[:, 0] + down
     rows["weighted_centroid_x"] = batch.corner[:, 2] + batch.centre[:, 1] + across

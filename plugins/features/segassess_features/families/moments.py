@@ -12,8 +12,7 @@ import numpy as np
 from segassess_common.jit import kernel
 from segassess_features.batch import Batch, Channel
 from segassess_features.declare import Feature, Group, columns, group
-from segassess_features.geometry.powers import power_sums
-from segassess_features.integers import signed
+from segassess_features.geometry.powers import power_sums, sums_along_runs
 
 RAW = tuple((p, order - p) for order in range(4) for p in range(order + 1))
 CENTRAL = RAW[3:]
@@ -81,21 +80,20 @@ def by_both(channel: Channel) -> np.ndarray:
 
 @kernel
 def _all_moments(runs: np.ndarray, weights: np.ndarray, count: int, spacing: tuple) -> np.ndarray:
-    origin, unit, pixel_area = np.zeros((count, 2)), np.empty((count, 2)), spacing[1] * spacing[2]
+    along, origin = sums_along_runs(runs, weights), np.zeros((count, 2))
+    raw = power_sums(runs, along, origin)
     for i in range(count):
-        unit[i, 0], unit[i, 1] = spacing[1], spacing[2]
-    raw = power_sums(runs, weights, origin, unit, signed(3))
-    for i in range(count):
-        origin[i, 0], origin[i, 1] = raw[i, 1, 0] / raw[i, 0, 0] / spacing[1], raw[i, 0, 1] / raw[i, 0, 0] / spacing[2]
-    central = power_sums(runs, weights, origin, unit, signed(3))
+        origin[i, 0], origin[i, 1] = raw[i, 1, 0] / raw[i, 0, 0], raw[i, 0, 1] / raw[i, 0, 0]
+    central = power_sums(runs, along, origin)
+    units = [spacing[1] ** (p + 1) * spacing[2] ** (q + 1) for p, q in RAW]  # each pixel counts with its area
     found = np.empty((count, len(RAW) + 2 * len(CENTRAL) + 7))
     normalised = len(RAW) + len(CENTRAL)
     for i in range(count):
         for column, (p, q) in enumerate(RAW):
-            found[i, column] = raw[i, p, q] * pixel_area
+            found[i, column] = raw[i, p, q] * units[column]
         total = found[i, 0]
         for column, (p, q) in enumerate(CENTRAL):
-            moment = found[i, len(RAW) + column] = central[i, p, q] * pixel_area
+            moment = found[i, len(RAW) + column] = central[i, p, q] * units[len(RAW) - len(CENTRAL) + column]
             found[i, normalised + column] = moment / (total * total * (np.sqrt(total) if p + q == 3 else 1.0))
         for column, invariant in enumerate(_hu(found[i, normalised:])):
             found[i, normalised + len(CENTRAL) + column] = invariant

@@ -9,7 +9,8 @@ import numpy as np
 from segassess_common.jit import kernel
 from segassess_features.batch import Batch, Channel
 from segassess_features.declare import Feature, columns, group
-from segassess_features.geometry.powers import power_sums
+from segassess_features.integers import unsigned
+from segassess_features.parts import OWNER, START, STOP, Y
 
 ORDER = 9
 DEGREES = [(n, m) for n in range(ORDER + 1) for m in range(n % 2, n + 1, 2)]
@@ -40,7 +41,33 @@ def of_intensity(channel: Channel, rows: np.ndarray) -> None:
 
 def _zernike(batch: Batch, weights: np.ndarray) -> np.ndarray:
     unit = np.array(batch.spacing[1:]) / batch.radius[:, None]
-    return _magnitudes(power_sums(batch.runs, weights, batch.centre, unit, ORDER), *_polynomials())
+    return _magnitudes(_power_sums(batch.runs, weights, batch.centre, unit), *_polynomials())
+
+
+@kernel
+def _power_sums(runs: np.ndarray, weights: np.ndarray, centre: np.ndarray, unit: np.ndarray) -> np.ndarray:
+    """[object, p, q]: Σ weight × y^p × x^q. `unit` is the size of a pixel on each object's disc."""
+    sums, pixel = np.zeros((len(centre), ORDER + 1, ORDER + 1)), unsigned(0)
+    for run in range(len(runs)):
+        i = unsigned(runs[run, OWNER])
+        start, step = runs[run, START] - centre[i, 1], unit[i, 1]
+        # Named sums stay in registers, which is several times faster than a loop over the powers.
+        s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = 0.0
+        for column in range(runs[run, STOP] - runs[run, START]):
+            x = (start + column) * step
+            xx, w0 = x * x, weights[pixel]
+            w2, w4 = w0 * xx, w0 * (xx * xx)
+            w6, w8 = w4 * xx, w4 * (xx * xx)
+            s0, s2, s4, s6, s8 = s0 + w0, s2 + w2, s4 + w4, s6 + w6, s8 + w8
+            s1, s3, s5, s7, s9 = s1 + w0 * x, s3 + w2 * x, s5 + w4 * x, s7 + w6 * x, s9 + w8 * x
+            pixel += unsigned(1)
+        along = s0, s1, s2, s3, s4, s5, s6, s7, s8, s9
+        y, power = (runs[run, Y] - centre[i, 0]) * unit[i, 0], 1.0
+        for p in range(ORDER + 1):
+            for q in range(ORDER + 1):
+                sums[i, p, q] += power * along[q]
+            power *= y
+    return sums
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""Weighted sums of powers of the coordinates, from which every kind of moment follows."""
+"""Weighted sums of powers of the coordinates, from which moments up to the third order follow."""
 
 import numpy as np
 
@@ -8,32 +8,36 @@ from segassess_features.parts import OWNER, START, STOP, Y
 
 
 @kernel
-def power_sums(runs: np.ndarray, weights: np.ndarray, origin: np.ndarray, unit: np.ndarray, order: int) -> np.ndarray:
-    """[object, p, q]: Σ weight × y^p × x^q for p + q up to `order`, which is 3 or 9.
-
-    `origin` holds each object's y and x in pixels from the corner of its box, and `unit` a step along each.
-    """
-    sums, along = np.zeros((len(origin), order + 1, order + 1)), np.empty(10)
-    pixel = 0
+def sums_along_runs(runs: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """[run, q]: Σ weight × x^q, with x in pixels from the middle of the run."""
+    sums, pixel = np.empty((len(runs), 4)), unsigned(0)
     for run in range(len(runs)):
-        i, length = runs[run, OWNER], runs[run, STOP] - runs[run, START]
-        start, step = runs[run, START] - origin[i, 1], unit[i, 1]
-        # Named sums stay in registers, which is several times faster than a loop over the powers.
-        s0 = s1 = s2 = s3 = s4 = s5 = s6 = s7 = s8 = s9 = 0.0
-        for column in range(length):
-            w, x = weights[unsigned(pixel + column)], (start + column) * step
-            xx, wx = x * x, w * x
-            s0, s1, s2, s3 = s0 + w, s1 + wx, s2 + w * xx, s3 + wx * xx
-            if order > 3:
-                w, wx = w * xx * xx, wx * xx * xx
-                s4, s5, s6, s7 = s4 + w, s5 + wx, s6 + w * xx, s7 + wx * xx
-                s8, s9 = s8 + w * xx * xx, s9 + wx * xx * xx
-        for q, total in enumerate((s0, s1, s2, s3, s4, s5, s6, s7, s8, s9)):
-            along[q] = total
-        y, power = (runs[run, Y] - origin[i, 0]) * unit[i, 0], 1.0
-        for p in range(order + 1):
-            for q in range(order + 1 - p):
-                sums[i, p, q] += power * along[q]
-            power *= y
-        pixel += length
+        length = runs[run, STOP] - runs[run, START]
+        x = (1 - length) / 2
+        s0 = s1 = s2 = s3 = 0.0
+        for _ in range(length):
+            w, xx = weights[pixel], x * x
+            s0, s1, s2, s3 = s0 + w, s1 + w * x, s2 + w * xx, s3 + w * x * xx
+            x, pixel = x + 1, pixel + unsigned(1)
+        sums[run, 0], sums[run, 1], sums[run, 2], sums[run, 3] = s0, s1, s2, s3
+    return sums
+
+
+@kernel
+def power_sums(runs: np.ndarray, along: np.ndarray, origin: np.ndarray) -> np.ndarray:
+    """[object, p, q]: Σ weight × y^p × x^q, in pixels, from the sums `along` the runs.
+
+    `origin` holds each object's y and x from the corner of its box.
+    """
+    sums = np.zeros((len(origin), 4, 4))
+    for run in range(len(runs)):
+        i = unsigned(runs[run, OWNER])
+        y, x = runs[run, Y] - origin[i, 0], (runs[run, START] + runs[run, STOP] - 1) / 2 - origin[i, 1]
+        s0, s1, s2, s3 = along[run, 0], along[run, 1], along[run, 2], along[run, 3]
+        # The binomial theorem moves the run's sums from its middle to the origin.
+        moved = s0, s1 + x * s0, s2 + x * (2 * s1 + x * s0), s3 + x * (3 * s2 + x * (3 * s1 + x * s0))
+        powers = 1.0, y, y * y, y * y * y
+        for p in range(4):
+            for q in range(4):
+                sums[i, p, q] += powers[p] * moved[q]
     return sums

@@ -87,7 +87,7 @@ def _chords(crops: Crops, spacing: tuple, found: np.ndarray) -> None:
 @kernel
 def _outline(inside: np.ndarray, width: int, pixels: int) -> tuple[np.ndarray, np.ndarray]:
     """The doubled y and x of the segments' ends, two by two, in raster order."""
-    ys, xs = np.empty(8 * pixels), np.empty(8 * pixels)
+    ys, xs = np.empty(8 * pixels, np.int32), np.empty(8 * pixels, np.int32)
     n = 0
     for y in range(len(inside) // width - 1):
         for x in range(width - 1):
