@@ -1,3 +1,4 @@
+import errno
 import importlib.util
 import json
 import os
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 import tifffile
 
+from segassess_common.output import moves
 from tests.support import boxes, segassess, write_images
 
 pytest.importorskip("bfio")
@@ -114,3 +116,34 @@ def test_masks_carry_the_pixel_size(tmp_path, stage):
         "Pixels"
     ]
     assert [pixels[f"PhysicalSize{axis}"] for axis in "ZYX"] == [3, 0.5, 0.25]
+
+
+def contents(*folders):
+    return {(folder.name, name): (folder / name).read_bytes() for folder in folders for name in files(folder)}
+
+
+def test_masks_and_tables_in_two_folders_are_replaced_together(tmp_path, folder, monkeypatch):
+    out, masks = tmp_path / "out", tmp_path / "masks"
+    segassess("consensus", out, predDir=folder, maskDir=masks)
+    before = contents(out, masks)
+    write_images(folder, {"a": boxes(np.s_[:3]), "c": boxes(np.s_[:5])})
+    move, moved = moves._move, []
+
+    def fail_once(source, target):
+        moved.append(target)
+        if len(moved) == failing:
+            # What a kill would leave now: a table only beside the masks that it describes.
+            now = {key: data for key, data in contents(out, masks).items() if ".segassess" not in key[1]}
+            if ("out", "consensus.csv") in now and ("masks", "c.ome.tif") in now:
+                assert now["out", "consensus.csv"] != before["out", "consensus.csv"]
+            raise OSError(errno.EIO, "I/O error")
+        move(source, target)
+
+    monkeypatch.setattr(moves, "_move", fail_once)
+    for failing in range(1, 12):  # noqa: B007  five files leave and six arrive
+        moved.clear()
+        segassess("consensus", out, predDir=folder, maskDir=masks, status=2)
+        assert contents(out, masks) == before
+    failing = 0
+    assert len(segassess("consensus", out, predDir=folder, maskDir=masks).table("consensus")) == 3
+    assert files(masks) == ["a.ome.tif", "b.1.ome.tif", "c.ome.tif", "consensus.json"]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from segassess_common.declare import OptionSet, option, options_of
 from segassess_common.errors import InputError
 from segassess_common.options import Output
-from segassess_common.output import OutputFolder, output_folder
+from segassess_common.output import OutputFolder
 
 if TYPE_CHECKING:
     from segassess_common.collection.dataset import Dataset
@@ -60,8 +60,8 @@ def mask_folder(
         output.expect((inside / name).as_posix() for name in names)
         yield output.path(inside.as_posix())
     else:
-        with output_folder(arguments.mask_dir, output.stage, inputs=_input_paths(arguments), writes=names) as masks:
-            yield masks.path(".")
+        with output.second_folder(arguments.mask_dir, names) as staged:
+            yield staged
 
 
 def _inside_output(arguments: Any, default: str) -> Path | None:
