@@ -237,3 +237,17 @@ def test_real_tables_read_as_pandas_reads_them(name, separator):
             np.testing.assert_allclose(ours.to_numpy(), expected[theirs].to_numpy(), rtol=1e-12)
         else:
             assert ours.to_list() == expected[theirs].to_list()
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet", "arrow"])
+@pytest.mark.parametrize("unread", [["tp"], ["f1", "absent"], ["tp", "f1"]])
+def test_columns_can_be_left_unread(tmp_path, suffix, unread):
+    table = pl.DataFrame({"image": ["001", "=2"], "tp": [1, 2], "iou": [0.5, None], "f1": [0.25, None]})
+    write_table(table, tmp_path / f"t.{suffix}")
+    assert_frame_equal(read_table(tmp_path / f"t.{suffix}", unread), table.drop(unread, strict=False))
+
+
+def test_a_cut_file_is_noticed_though_its_last_column_is_left_unread(tmp_path):
+    (tmp_path / "t.csv").write_text("image,iou,f1\na,0.5,0.75\nb,0.2")
+    with pytest.raises(InputError, match="ends in the middle of a row"):
+        read_table(tmp_path / "t.csv", ["f1"])

@@ -112,7 +112,7 @@ def test_results_do_not_depend_on_the_size_of_blocks(monkeypatch):
     table = random_pixel_table(2)
     expected = compared(pixel=table)
     monkeypatch.setattr(rows, "VALUES_AT_ONCE", 20_000)
-    monkeypatch.setattr(intervals, "WEIGHTS_AT_ONCE", 7000)
+    monkeypatch.setattr(intervals, "UNITS_AT_ONCE", 7)
     for name, found in compared(pixel=table).items():
         assert_frame_equal(found, expected[name], rel_tol=1e-12)
 
@@ -251,3 +251,13 @@ def test_a_boundary_metric_that_is_not_measured_names_the_option(asked):
         check_comparison(["x"], Options(**asked), {}, boundary=False)
     with pytest.raises(InputError, match="Measure with --boundary"):
         compared(region=score_table(f1=[STEPS]), options=asked)
+
+
+@pytest.mark.parametrize("metrics", ["default", "kl", "area:kl,mape", "area*", "histogram:*:kl", "all"])
+def test_the_command_reads_every_distance_that_is_asked_for(tmp_path, metrics):
+    table = histogram_table(["area", "solidity"], ["intersection", "kl", "l1", "mape"])
+    run = segassess(
+        "compare", tmp_path / "out", results=results_folder(tmp_path / "in", histogram=table), metrics=metrics
+    )
+    expected = compared(histogram=table, options={"metrics": tuple(metrics.split(","))})["ranking"]
+    assert_frame_equal(run.table("ranking"), expected, check_dtypes=False)

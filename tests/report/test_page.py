@@ -1,6 +1,7 @@
 """The page as a whole, and the command that writes it."""
 
 import itertools
+import json
 import os
 import subprocess
 import sys
@@ -12,12 +13,14 @@ import pytest
 from PIL import Image
 
 from segassess_common.errors import InputError
+from segassess_common.tables.files import write_table
 from segassess_common.tables.results import ResultTables
 from segassess_report import page as page_module
 from segassess_report.methods import LABEL_WIDTH, style_methods
 from segassess_report.plots.sheet import text_width
 from segassess_report.reading.bias import feature_bias
 from segassess_report.reading.failures import recall_by_size
+from segassess_report.reading.folders import read_results
 from segassess_report.reading.series import find_series
 from segassess_report.reading.study import Study
 from tests.report.pages import Page, compared, page_of, pixel_results, write_collection
@@ -145,7 +148,15 @@ def test_skipped_images_and_warnings_are_listed_once():
 def test_the_methods_paragraph_follows_the_record():
     tables = compared(pixel_results({"a": [0.5] * 40, "b": np.linspace(0.4, 0.9, 40)}), alpha=0.01)
     reference = page_of(tables, options={"alpha": 0.01, "seed": 7, "erode": 2}).sections["reference"]
-    for part in ("2 methods", "40 images", "segassess 9.9", "α = 0.01", "(seed 7)", "eroding by 2 px", "--alpha 0.01"):
+    for part in (
+        "2 methods",
+        "40 images",
+        "segassess 9.9",
+        "α = 0.01",
+        "(seed 7)",
+        "also assessed with its masks cleaned by eroding by 2 px",
+        "--alpha 0.01",
+    ):
         assert part in reference
     assert "fnr False negative rate: share of the ground truth that was missed. lower 0 to 1" in reference
 
@@ -160,6 +171,16 @@ def test_rankings_that_were_made_apart_name_no_winner(folders, tmp_path):
     page = Page(segassess("report", tmp_path / "b", results=[together, *apart]).out)
     assert "no tests" not in page.headline
     assert "gives p below 0.2." in page.sections["verdict"]
+
+
+def test_the_page_describes_the_comparison_that_replaced_that_of_run(tmp_path):
+    folders = write_collection(tmp_path, ["a", "b"], images=30)
+    (metadata := tmp_path / "wells.csv").write_text("image,well\n" + "".join(f"img{n},{n % 9}\n" for n in range(30)))
+    out = segassess("run", tmp_path / "out", features="area", metadata=metadata, groupBy="well", **folders).out
+    segassess("compare", out, results=out, alpha=0.001, seed=7)
+    page = Page(segassess("report", tmp_path / "page", results=out).out)
+    assert "gives p below 0.001." in page.sections["verdict"]
+    assert "α = 0.001. The 95% intervals come from 2,000 bootstrap resamples of the images (seed 7)" in page.text
 
 
 @pytest.mark.parametrize(
@@ -187,10 +208,49 @@ def test_pictures_shrink_to_keep_the_page_small(folders, results, tmp_path, monk
 
 def test_no_cache_lands_in_a_home_that_is_the_output_folder(results, tmp_path):
     environment = {key: value for key, value in os.environ.items() if not key.startswith(("MPL", "XDG"))}
-    command = [sys.executable, "-m", "segassess_report", "--results", results, "--outDir", "."]
+    command = [sys.executable, "-m", "segassess_report", "--results", results, "--outDir", ".", "--saveFigures"]
     done = subprocess.run(command, cwd=tmp_path, env=environment | {"HOME": str(tmp_path)}, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["report.html", "report.json"]
+    assert sorted(path.name for path in tmp_path.iterdir() if "figure-" not in path.name) == [
+        "report.html",
+        "report.json",
+    ]
+
+
+def test_the_page_alone_needs_no_matplotlib(results, tmp_path):
+    command = [sys.executable, "-X", "importtime", "-m", "segassess_report", "--results", results, "--outDir", tmp_path]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert "jinja2" in imports
+    assert "matplotlib" not in imports
+
+
+@pytest.mark.filterwarnings("error")
+def test_preview_names_every_figure(folders, results, tmp_path):
+    options = {"results": results, "saveFigures": True, "workers": 1, **folders}
+    written = segassess("report", tmp_path / "out", **options).out
+    preview = segassess("report", tmp_path / "preview", preview=True, **options).out / "preview.json"
+    assert {"figure-errors.svg", "figure-worst-1.png"} < {path.name for path in written.iterdir()}
+    assert sorted(json.loads(preview.read_text())["outDir"]) == sorted(path.name for path in written.iterdir())
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        ["histogram", "features", "objects"],
+        ["features", "region"],
+        ["features", "histogram", "histogram_total", "selection"],
+    ],
+    ids=" ".join,
+)
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_columns_that_are_left_unread_change_no_result_on_the_page(results, tmp_path, tables, suffix):
+    whole = {name: ResultTables([results])[name] for name in tables}
+    for name, table in whole.items():
+        write_table(table, tmp_path / f"{name}.{suffix}")
+    read = read_results([tmp_path])
+    assert any(read[name].width < whole[name].width for name in whole.keys() & {"features", "histogram"})
+    narrow, wide = (page_of(each).sections for each in (read, whole))
+    assert narrow | {"reference": ""} == wide | {"reference": ""}  # that section lists the metrics that were read
 
 
 def test_hundreds_of_features_give_a_page_of_the_same_size(results):

@@ -78,6 +78,11 @@ def test_a_pooled_leader_that_differs_is_named():
     assert "b leads instead, with 0.796 against 0.508" in page_of(tables).sections["verdict"]
 
 
+def test_pooling_may_part_methods_that_share_the_lead():
+    tables = pixel_results({"a": [0.5, 0.9], "b": [0.9, 0.5]}, pixels=[100, 900])
+    assert "pooled, a leads, with 0.860 against 0.540 for b." in page_of(tables).sections["verdict"]
+
+
 def test_lower_is_better_where_the_metric_says_so():
     page = page_of(compared(pixel_results({"a": BASE, "b": BASE + STEPS}), primary="pixel:fnr"))
     assert page.headline == "b is the best method on pixel fnr."

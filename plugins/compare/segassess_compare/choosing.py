@@ -12,11 +12,10 @@ import segassess_pixel.metrics  # noqa: F401
 import segassess_region.metrics  # noqa: F401
 from segassess_common.errors import InputError, raise_all, some
 from segassess_common.metrics import Metric, metrics_of
-from segassess_common.tables.scores import LEVELS, metrics_in
+from segassess_common.tables.scores import DEFAULT_PRIMARIES, LEVELS, metrics_in
 from segassess_compare.options import Options
 from segassess_region.boundary.metrics import BoundaryCounts
 
-DEFAULT_PRIMARIES = ("region:f1_iou50", "pixel:f1")
 HEADLINE_DISTANCES = ("intersection", "ks", "wasserstein")
 # Repeated here because importing the features stage would load its compiler.
 CORE_FEATURES = (
@@ -34,7 +33,7 @@ def choose_metrics(tables: Mapping[str, pl.DataFrame], options: Options) -> tupl
         if level in tables
         for name, metric in metrics_in(level, tables[level]).items()
     }
-    primary = next((name for name in DEFAULT_PRIMARIES if name in offered), None)
+    primary = next((name for name in map(":".join, DEFAULT_PRIMARIES) if name in offered), None)
     if options.primary:
         primary = _primary(options.primary, offered)
     found = {

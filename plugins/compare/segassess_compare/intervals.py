@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-RESAMPLES = 2000
+from segassess_common.tables.scores import FEWEST_FOR_BOOTSTRAP, RESAMPLES
+
 CONFIDENCE = 0.95
 TAIL = (1 - CONFIDENCE) / 2
-FEWEST_FOR_BOOTSTRAP = 30  # with fewer units its intervals are too narrow
 ROUNDING = 1e-13  # numbers that differ by less than this share of their size are equal
-WEIGHTS_AT_ONCE = 1 << 21
+UNITS_AT_ONCE = 256  # their weights stay in the cache
 
 
 class Intervals(NamedTuple):
@@ -71,8 +71,11 @@ def _resampled_shifts(values: np.ndarray, seed: int) -> np.ndarray:
     """How far each resample moves each mean, as metric × method × resample."""
     units = values.shape[2]
     deviations = (values - values.mean(axis=2, keepdims=True)).reshape(-1, units) / units
-    batches = np.array_split(_times_drawn(units, seed), 1 + RESAMPLES * units // WEIGHTS_AT_ONCE)
-    return np.hstack([deviations @ batch.T.astype(np.float64) for batch in batches]).reshape(*values.shape[:2], -1)
+    shifts, times = np.zeros((len(deviations), RESAMPLES)), _times_drawn(units, seed)
+    for start in range(0, units, UNITS_AT_ONCE):
+        batch = slice(start, start + UNITS_AT_ONCE)
+        shifts += deviations[:, batch] @ times[:, batch].T.astype(np.float64)
+    return shifts.reshape(*values.shape[:2], -1)
 
 
 @functools.lru_cache(maxsize=2)

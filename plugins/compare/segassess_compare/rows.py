@@ -8,8 +8,7 @@ import numpy as np
 import polars as pl
 
 from segassess_common.tables.frames import frame
-from segassess_common.tables.scores import ImageScores
-from segassess_compare.intervals import RESAMPLES
+from segassess_common.tables.scores import RESAMPLES, ImageScores
 from segassess_compare.options import Options
 from segassess_compare.summaries import Columns, method_statistics, pair_statistics, without_rounding_noise
 from segassess_compare.wilcoxon import units_needed

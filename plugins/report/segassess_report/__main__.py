@@ -2,12 +2,16 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from segassess_common.cli.stage import stage
 from segassess_common.declare import option
 from segassess_common.options import MaskOptions, MethodNames, Output, ResultFolders
 from segassess_common.output import OutputFolder
 from segassess_report.options import Options, table_names
+
+if TYPE_CHECKING:
+    from segassess_report.reading.study import Study
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,17 +38,31 @@ class Arguments(ResultFolders, GalleryFolders, Output, Options, MaskOptions):
     pass
 
 
-@stage("report", title="HTML report", writes=table_names)
-def main(arguments: Arguments, output: OutputFolder) -> None:
-    """Write one page that says which method is best, how sure that is, and where each one fails."""
+def _study(arguments: Arguments) -> "Study":
     from segassess_report.gallery.reopening import reopen
-    from segassess_report.page import report_files
     from segassess_report.reading.folders import read_results
+    from segassess_report.reading.study import Study
 
     tables = read_results(arguments.results)
     folders = arguments.gt_dir, arguments.pred_dir, arguments.method, arguments.int_dir
-    dataset = reopen(tables, tables.records, arguments, *folders)
-    for name, content in report_files(tables, tables.records, arguments, dataset).items():
+    return Study(tables, tables.records, reopen(tables, tables.records, arguments, *folders))
+
+
+def _files(arguments: Arguments) -> list[str]:
+    """To know the figures is to lay out the page, which a real run should not do twice."""
+    from segassess_report.page import saved_figures
+
+    figures = saved_figures(_study(arguments)) if arguments.preview and arguments.save_figures else []
+    return [*table_names(arguments), *figures]
+
+
+@stage("report", title="HTML report", writes=_files)
+def main(arguments: Arguments, output: OutputFolder) -> None:
+    """Write one page that says which method is best, how sure that is, and where each one fails."""
+    from segassess_report.page import report_files
+
+    study = _study(arguments)
+    for name, content in report_files(study.tables, study.records, arguments, study.dataset).items():
         output.path(name).write_bytes(content)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import jinja2
 import polars as pl
-from markupsafe import Markup
 
 from segassess_common.collection.dataset import Dataset
 from segassess_common.errors import InputError, some
@@ -14,8 +13,10 @@ from segassess_common.tables.results import Record
 from segassess_report.blocks import Block, Figure, Pictures, Section
 from segassess_report.gallery.painting import SIDE, shrunk
 from segassess_report.options import PAGE, Options
-from segassess_report.plots import rendering
 from segassess_report.plots.montage import montage_sheet
+from segassess_report.plots.saving import figure_files, figure_names
+from segassess_report.plots.sheet import Sheet
+from segassess_report.plots.svg import svg_element
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
 from segassess_report.sections import (
     candidates,
@@ -40,29 +41,34 @@ def report_files(
 ) -> dict[str, bytes]:
     """``report.html`` and, on request, its figures, by file name. With a `dataset` the page shows its images."""
     study = Study(tables, records, dataset)
-    if not study.has(*WITH_TRUTH, *WITHOUT_TRUTH, "selection"):
-        raise InputError(
-            f"There is nothing to report: the results hold no scores ({some(sorted(tables)) or 'no tables'}). Give the "
-            "--outDir of run, pixel, region, histogram, compare, selection, parseg, consensus or recommend."
-        )
     sections = _sections(study)
-    blocks = [block for section in sections for block in section.blocks]
-    sheets = {block.name: block.sheet for block in blocks if isinstance(block, Figure)}
-    workers = worker_count(options.workers)
-    rendering.keep_cache_out_of(getattr(options, "out_dir", None))
-    svgs = dict(zip(sheets, rendering.render(list(sheets.values()), "svg", workers), strict=True))
-    files = {PAGE: _html(study, sections, svgs)}
+    files = {PAGE: _html(study, sections)}
     if options.save_figures:
-        montages = {block.name: montage_sheet(block) for block in blocks if isinstance(block, Pictures)}
-        svgs |= zip(montages, rendering.render(list(montages.values()), "svg", workers), strict=True)
-        pngs = rendering.render([*sheets.values(), *montages.values()], "png", workers)
-        for (name, svg), png in zip(svgs.items(), pngs, strict=True):
-            files |= {f"figure-{name}.svg": svg, f"figure-{name}.png": png}
+        files |= figure_files(_sheets(sections), worker_count(options.workers), getattr(options, "out_dir", None))
     return files
+
+
+def saved_figures(study: Study) -> list[str]:
+    """The files that ``--saveFigures`` adds."""
+    return figure_names(_sheets(_sections(study)))
+
+
+def _sheets(sections: list[Section]) -> dict[str, Sheet]:
+    return {
+        block.name: block.sheet if isinstance(block, Figure) else montage_sheet(block)
+        for section in sections
+        for block in section.blocks
+        if isinstance(block, Figure | Pictures)
+    }
 
 
 def _sections(study: Study) -> list[Section]:
     """In the order of the page. Those that the tables have nothing for are left out."""
+    if not study.has(*WITH_TRUTH, *WITHOUT_TRUTH, "selection"):
+        raise InputError(
+            f"There is nothing to report: the results hold no scores ({some(sorted(study.tables)) or 'no tables'}). "
+            "Give the --outDir of run, pixel, region, histogram, compare, selection, parseg, consensus or recommend."
+        )
     with_truth = study.has(*WITH_TRUTH)
     unaided = [*no_reference.blocks(study)]
     verdict = [*leaderboard.blocks(study)] if with_truth else unaided
@@ -81,7 +87,7 @@ def _sections(study: Study) -> list[Section]:
     return [Section(anchor, title, found) for anchor, title, blocks in parts if (found := list(blocks))]
 
 
-def _html(study: Study, sections: list[Section], svgs: dict[str, bytes]) -> bytes:
+def _html(study: Study, sections: list[Section]) -> bytes:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("segassess_report"),
         autoescape=True,
@@ -91,13 +97,13 @@ def _html(study: Study, sections: list[Section], svgs: dict[str, bytes]) -> byte
     )
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
+        "svg": svg_element,
         "embedded": lambda layer, side: base64.b64encode(shrunk(layer, side)).decode(),
     }
     facts = {"method": len(study.methods), "image": len(study.images), "group": len(set(study.groups.values()))}
     facts["class"] = len(study.classes) * (len(study.classes) > 1)
     content = {
         "sections": sections,
-        "drawings": {name: Markup(rendering.inline(svg)) for name, svg in svgs.items()},
         "facts": [counted(count, noun) for noun, count in facts.items() if count],
         "version": reference.version(study),
     }

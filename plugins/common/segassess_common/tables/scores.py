@@ -20,6 +20,10 @@ from segassess_common.tables.frames import IMAGE_KEYS
 LEVELS = ("pixel", "region", "histogram")
 OVERALL = "(all)"  # the stratum of the rows that cover every image
 FEWEST_OBJECTS = 10  # a histogram of fewer true objects is noise
+# `compare` works by these, and the report describes them.
+DEFAULT_PRIMARIES = (("region", "f1_iou50"), ("pixel", "f1"))  # the first that there is
+RESAMPLES = 2000
+FEWEST_FOR_BOOTSTRAP = 30  # with fewer units its intervals are too narrow
 
 # These say nothing about an image whose ground truth has no objects, or no background, whatever was predicted.
 NEED_TRUE_OBJECTS = frozenset(
@@ -46,9 +50,13 @@ class ImageScores:
     values: np.ndarray  # metric × method × image; an image that a metric leaves out is nan for every method
     failed: np.ndarray  # the same shape; true where the worst value stands in for an undefined one
 
+    def place(self, name: str) -> int:
+        """Of a metric, along the first axis."""
+        return list(self.metrics).index(name)
+
     def of(self, name: str) -> np.ndarray:
         """One metric's values, method × image, without the images that it leaves out."""
-        values = self.values[list(self.metrics).index(name)]
+        values = self.values[self.place(name)]
         return values[:, ~np.isnan(values[0])]
 
 

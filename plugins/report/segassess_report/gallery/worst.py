@@ -41,7 +41,7 @@ def worst_subjects(study: Study, dataset: Dataset, level: str, metric: str, cls:
     if not scores:
         return []
     cases = {case.name: case for case in dataset.cases}
-    values = scores.values[list(scores.metrics).index(metric)]
+    values = scores.values[scores.place(metric)]
     sign = -1 if scores.metrics[metric].better == "lower" else 1
     shown = np.flatnonzero(~np.isnan(values[0]) & [image in cases for image in scores.images])
     subjects = []

@@ -1,1 +1,1 @@
-"""Figures: plain arrays in, a `Sheet` of marks out. Only `rendering` and `drawing` touch matplotlib."""
+"""Figures: plain arrays in, a `Sheet` of marks out. Only `png` touches matplotlib."""

@@ -1,10 +1,11 @@
 """A row of gallery pictures as a figure, for saving."""
 
 from markupsafe import escape
+from PIL import ImageOps
 
 from segassess_report.blocks import Cell, Pictures
 from segassess_report.gallery.painting import flattened
-from segassess_report.plots.sheet import MUTED, WIDTH, Sheet, Text, shortened
+from segassess_report.plots.sheet import DPI, MUTED, WIDTH, Inset, Sheet, Text, shortened
 
 COLUMNS = 3
 GAP = 8
@@ -21,7 +22,7 @@ def montage_sheet(block: Pictures) -> Sheet:
         bottom = sheet.height + max(side * image.height / max(image.size) for image in images)
         for column, (picture, image) in enumerate(zip(row, images, strict=True)):
             left = column * (side + GAP)
-            sheet.images.append((image, (left, sheet.height, side)))
+            sheet.insets.append(Inset(ImageOps.contain(image, (round(side * DPI / 72),) * 2), left, sheet.height))
             sheet.write(Text(left, bottom + 10, shortened(_plain(picture.title), side)))
             sheet.write(Text(left, bottom + 22, shortened(picture.caption, side, 7), size=7, colour=MUTED))
         sheet.height = round(bottom + 36)

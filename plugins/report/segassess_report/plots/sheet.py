@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from PIL.Image import Image
 
 WIDTH = 720
+DPI = 216  # of PNG files, and of insets
 TEXT_SIZE = 9.5
 INK, MUTED, RULE = "#1F2933", "#5F6B7A", "#E1E5EA"
 BEHIND, DATA, IN_FRONT, ON_TOP = range(4)
@@ -38,13 +39,27 @@ class Text(NamedTuple):
     colour: str = INK
     bold: bool = False
 
+    @property
+    def baseline(self) -> float:
+        return self.y + 0.35 * self.size
+
+
+class Inset(NamedTuple):
+    picture: Image
+    left: float
+    top: float
+
 
 class Sheet:
     def __init__(self, height: float = 0) -> None:
         self.height = height
         self.paths: dict[Style, list[np.ndarray]] = {}
         self.texts: list[Text] = []
-        self.images: list[tuple[Image, tuple[float, float, float]]] = []  # with left, top and longer side
+        self.insets: list[Inset] = []
+
+    def layers(self) -> list[tuple[Style, list[np.ndarray]]]:
+        """The paths of each style, from the back to the front."""
+        return sorted((item for item in self.paths.items() if item[1]), key=lambda item: item[0].layer)
 
     def path(self, x: ArrayLike, y: ArrayLike, style: Style) -> None:
         """A line through the points; or a polygon, if the style has a fill."""

@@ -66,7 +66,7 @@ def checks(study: Study) -> list[Check]:
     by_class = [scores for cls in study.classes if (scores := study.scores("pixel", cls, "f1"))]
     if not by_class or len(by_class[0].methods) < 2:
         return []
-    dice = np.mean([scores.values[list(scores.metrics).index("f1")] for scores in by_class], axis=0)
+    dice = np.mean([scores.values[scores.place("f1")] for scores in by_class], axis=0)
     found = (_check(study, name, by_class[0].methods, by_class[0].images, dice) for name in WITHOUT_TRUTH)
     return [check for check in found if check]
 

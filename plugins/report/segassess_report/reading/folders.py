@@ -7,7 +7,7 @@ from segassess_common.errors import log
 from segassess_common.metrics import metrics_of
 from segassess_common.tables.files import read_table
 from segassess_common.tables.frames import IMAGE_KEYS
-from segassess_common.tables.results import ResultTables
+from segassess_common.tables.results import Record, ResultTables
 from segassess_report.reading.bias import biased_features
 from segassess_report.reading.headlines import HEADLINE_FEATURES, headline_metrics
 from segassess_report.reading.study import Study
@@ -31,8 +31,8 @@ def read_results(folders: Sequence[Path]) -> ResultTables:
         log.warning("No folder's ranking has all the methods. For a verdict, run `segassess compare` on them together.")
     elif len(compared) > 1:
         log.info("Several folders hold a ranking; the report uses that of %s.", source)
-    if len(compared) > bool(source):
-        _drop_options_of_others(tables, source)
+    if compared:
+        _drop_earlier_comparisons(tables, source)
     _leave_the_unshown_unread(tables)
     return tables
 
@@ -61,9 +61,16 @@ def _keep_last(tables: ResultTables, names: Sequence[str], folders: list[Path]) 
     return source
 
 
-def _drop_options_of_others(tables: ResultTables, source: Path | None) -> None:
-    own = ResultTables([source]).records if source else []
+def _drop_earlier_comparisons(tables: ResultTables, source: Path | None) -> None:
+    """Only the stage that wrote the ranking knows its options. One whose ranking it replaced may have left groups."""
+    own = [record for record in (ResultTables([source]).records if source else []) if _wrote(record, "ranking")]
+    if own and not any(_wrote(record, "image_groups") for record in own):
+        tables.files.pop("image_groups", None)
     for record in tables.records:
         if record not in own:
             options = record.get("options", {})
             record["options"] = {key: value for key, value in options.items() if key not in COMPARE_OPTIONS}
+
+
+def _wrote(record: Record, table: str) -> bool:
+    return any(Path(name).stem == table for name in record.get("files", ()))

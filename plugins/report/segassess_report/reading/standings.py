@@ -6,11 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from segassess_common.tables.scores import OVERALL
+from segassess_common.tables.scores import DEFAULT_PRIMARIES, OVERALL
 from segassess_report.methods import Method
 from segassess_report.reading.study import Study, declared
-
-DEFAULT_PRIMARY = (("region", "f1_iou50"), ("pixel", "f1"))
 
 
 class Standing(NamedTuple):
@@ -63,7 +61,8 @@ class Standings(NamedTuple):
     rows: list[Standing]  # best first
     n_units: int = 0
     n_left_out: int = 0
-    duels: dict[tuple[str, str], Duel] = {}  # noqa: RUF012  both ways round; empty if there were no tests
+    duels: dict[tuple[str, str], Duel] = {}  # noqa: RUF012  both ways round; empty unless `with_duels` found tests
+    tests: pl.DataFrame | None = None  # the rows of the pairwise table
     units_needed: int | None = None
     friedman_p: float | None = None
 
@@ -90,6 +89,15 @@ class Standings(NamedTuple):
         """Each test once, seen from the method with the better mean."""
         return [duel for place, row in enumerate(self.rows) for duel in self.duels_of(row.method)[place:]]
 
+    def with_duels(self) -> "Standings":
+        """They grow with the square of the methods, and few of the metrics need them."""
+        methods, duels = {row.method.name: row.method for row in self.rows}, {}
+        if self.tests is not None and len(self.tests):
+            for a, b, *results in self.tests.select("method_a", "method_b", *Duel._fields[2:]).iter_rows():
+                duels[a, b] = Duel(methods[a], methods[b], *results)
+                duels[b, a] = duels[a, b].turned()
+        return self._replace(duels=duels)
+
     def pooled_leaders(self) -> list[Standing]:
         ranks = _ranks([row.pooled for row in self.rows], self.better)
         return [row for row, rank in zip(self.rows, ranks, strict=True) if rank == 1]
@@ -97,9 +105,9 @@ class Standings(NamedTuple):
 
 def primary_metric(study: Study) -> tuple[str, str] | None:
     """The level and name of the only metric that may name a winner."""
-    if marked := study.look_up("ranking", primary=True):
+    if marked := study.look_up("ranking", primary=True).head(1).to_dicts():
         return marked[0]["level"], marked[0]["metric"]
-    return next(((level, name) for level, name in DEFAULT_PRIMARY if study.has(level, f"{level}_total")), None)
+    return next(((level, name) for level, name in DEFAULT_PRIMARIES if study.has(level, f"{level}_total")), None)
 
 
 def primary_standings(study: Study, cls: int) -> Standings | None:
@@ -121,7 +129,7 @@ def strata(study: Study) -> list[str]:
 
 def standings(study: Study, level: str, cls: int, metric: str, stratum: str = OVERALL) -> Standings | None:
     """None if no table has the metric."""
-    ranked = _compared(study, "ranking", level, cls, metric, stratum)
+    ranked = _compared(study, "ranking", level, cls, metric, stratum).to_dicts()
     if stratum != OVERALL:
         return _tested(study, ranked, stratum) if ranked else None
     described = _described(study, level, cls, metric)
@@ -135,7 +143,7 @@ def standings(study: Study, level: str, cls: int, metric: str, stratum: str = OV
     return found and found._replace(rows=[row._replace(pooled=pooled.get(row.method.name)) for row in found.rows])
 
 
-def _compared(study: Study, name: str, level: str, cls: int, metric: str, stratum: str) -> list[dict]:
+def _compared(study: Study, name: str, level: str, cls: int, metric: str, stratum: str) -> pl.DataFrame:
     keys = {"level": level, "class": cls, "metric": metric}
     if name in study.tables and "stratum" in study.tables[name].columns:
         keys["stratum"] = stratum
@@ -150,17 +158,13 @@ def _tested(study: Study, ranked: list[dict], stratum: str) -> Standings:
         Standing(study.methods[record["method"]], **{key: record[key] for key in Standing._fields[1:] if key in record})
         for record in records
     ]
-    duels = {}
-    for record in _compared(study, "pairwise", level, cls, metric, stratum):
-        a, b = record["method_a"], record["method_b"]
-        duels[a, b] = Duel(study.methods[a], study.methods[b], *(record[key] for key in Duel._fields[2:]))
-        duels[b, a] = duels[a, b].turned()
+    tests = _compared(study, "pairwise", level, cls, metric, stratum)
     known = declared(level, metric)
     found = Standings(level, cls, metric, known.better if known else _direction(rows), rows)
     found = found._replace(n_units=shared["n_units"], n_left_out=shared["n_left_out"])
-    if len(duels) != len(rows) * (len(rows) - 1):  # such as rankings that were made apart, and stacked
+    if len(tests) != math.comb(len(rows), 2):  # such as rankings that were made apart, and stacked
         return _ordered(found, [row.mean for row in rows])
-    return found._replace(duels=duels, units_needed=shared["units_needed"], friedman_p=shared["friedman_p"])
+    return found._replace(tests=tests, units_needed=shared["units_needed"], friedman_p=shared["friedman_p"])
 
 
 def _direction(rows: list[Standing]) -> str | None:
@@ -176,7 +180,7 @@ def _described(study: Study, level: str, cls: int, metric: str) -> Standings | N
         return None
     values = study.unit_values(scores, metric)
     count = values.shape[1]
-    failures = scores.failed[list(scores.metrics).index(metric)].sum(axis=1)
+    failures = scores.failed[scores.place(metric)].sum(axis=1)
     rows = [
         Standing(
             study.methods[name],
@@ -200,7 +204,7 @@ def _same_data(tested: Standings, described: Standings) -> bool:
 def _pooled(study: Study, level: str, cls: int, metric: str) -> dict[str, float | None]:
     feature, _, column = metric.rpartition(":")
     totals = study.look_up(f"{level}_total", **{"class": cls}, **({"feature": feature} if level == "histogram" else {}))
-    return {row["method"]: row[column] for row in totals if column in row}
+    return {row["method"]: row[column] for row in totals.to_dicts() if column in row}
 
 
 def _ordered(found: Standings, values: list[float | None]) -> Standings:

@@ -47,19 +47,22 @@ class Study:
         wanted = equal if cls is None else equal | {"class": cls}
         return self.tables[name].filter(**wanted) if wanted else self.tables[name]
 
-    def look_up(self, name: str, **equal: Any) -> list[dict[str, Any]]:
-        """Like `rows`, as dicts, for the tables that are looked into a hundred times."""
+    def look_up(self, name: str, **equal: Any) -> pl.DataFrame:
+        """Like `rows`, for the tables that are looked into a hundred times."""
         if not self.has(name):
-            return []
+            return pl.DataFrame()
         key = name, *equal
         if key not in self._parts:
             self._parts[key] = self.tables[name].partition_by(*equal, as_dict=True)
-        part = self._parts[key].get(tuple(equal.values()))
-        return [] if part is None else part.to_dicts()
+        return self._parts[key].get(tuple(equal.values()), pl.DataFrame())
 
-    def setting(self, key: str, default: Any = None) -> Any:
-        """An option of the stages that made the tables, by its name on the command line."""
-        values = (record.get("options", {}).get(key) for record in self.records)
+    def setting(self, key: str, default: Any = None, *, beside: str | None = None) -> Any:
+        """An option of the stages that made the tables, by its name on the command line.
+
+        Where stages each have their own, as with the seed, name another option of the one that is meant as `beside`.
+        """
+        recorded = (record.get("options", {}) for record in self.records)
+        values = (options.get(key) for options in recorded if (beside or key) in options)
         return next((value for value in values if value is not None), default)
 
     @cached_property
@@ -119,7 +122,7 @@ class Study:
 
     def unit_values(self, scores: ImageScores, name: str) -> np.ndarray:
         """Method × unit of the statistics: an image, or the mean of a group's images."""
-        values = scores.values[list(scores.metrics).index(name)]
+        values = scores.values[scores.place(name)]
         used = ~np.isnan(values[0])
         if not self.groups:
             return values[:, used]

@@ -30,7 +30,7 @@ def blocks(study: Study) -> Iterator[Block]:
     if not primary_metric(study):
         yield from _histograms_only(study)
         return
-    boards = [board for cls in study.classes if (board := primary_standings(study, cls))]
+    boards = [board.with_duels() for cls in study.classes if (board := primary_standings(study, cls))]
     if len(boards) == 1:
         yield Paragraph(verdict.headline(boards[0], study.unit), "headline")
         yield from _verdict(study, boards[0])
@@ -63,7 +63,7 @@ def _other_boards(study: Study, primary: Standings) -> list[Standings]:
     boards = (standings(study, level, primary.cls, name) for level, name in wanted)
     means = [row.mean for row in primary.rows]  # under the IoU rule, f1 only repeats f1_iou50
     return [
-        board
+        board.with_duels()
         for board in boards
         if board and (board.level != primary.level or [row.mean for row in board.rows] != means)
     ]
@@ -120,7 +120,7 @@ def _gaps(board: Standings) -> Markup:
         say("Where a method’s failure left the score undefined, it counts as the worst: {}.", listed(failed))
         if failed
         else "",
-        f"{counted(board.n_left_out, 'image')} could not be scored for every method, and count for none."
+        f"{counted(board.n_left_out, 'image')} could not be scored for every method, and so counted for none."
         if board.n_left_out
         else "",
     )
@@ -153,7 +153,7 @@ def _normality_table(board: Standings) -> Table:
 def _by_stratum(study: Study, overall: Standings) -> Iterator[Block]:
     names = sorted(strata(study), key=natural_order)
     found = {name: standings(study, overall.level, overall.cls, overall.metric, name) for name in names[:MOST_STRATA]}
-    boards = {name: board for name, board in found.items() if board and board.leader.mean is not None}
+    boards = {name: board.with_duels() for name, board in found.items() if board and board.leader.mean is not None}
     if not boards:
         return
     yield Heading(say("By {}", listed(map(quoted, study.setting("stratifyBy") or ["stratum"]))))
@@ -238,7 +238,7 @@ def _histograms_only(study: Study) -> Iterator[Block]:
         for feature in headline_features(study)[:1]:
             if board := standings(study, "histogram", cls, f"{feature}:intersection"):
                 yield from [Heading(f"Class {cls}")] * (len(study.classes) > 1)
-                yield _leaderboard(board._replace(duels={}), study.unit)
+                yield _leaderboard(board, study.unit)
     yield Paragraph(f"Images with fewer than {FEWEST_OBJECTS} true objects count only in pooled scores.", "note")
 
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from segassess_common import __version__
 from segassess_common.metrics import Metric, metrics_of
-from segassess_common.tables.scores import FEWEST_OBJECTS, LEVELS
+from segassess_common.tables.scores import FEWEST_FOR_BOOTSTRAP, FEWEST_OBJECTS, LEVELS, RESAMPLES
 from segassess_report.blocks import Block, Folded, Heading, Paragraph, Table
 from segassess_report.reading.candidates import judged_images
 from segassess_report.reading.headlines import too_few_to_select
@@ -17,7 +17,6 @@ from segassess_report.sections.scores import TITLES, matching_rule
 from segassess_report.sections.verdict import LEVEL_WORDS
 from segassess_report.words import code, counted, listed, prose, quoted, say
 
-FEWEST_FOR_BOOTSTRAP = 30
 # These change no result, or are paths of the machine that the page may be sent away from.
 UNLISTED = ("workers", "quiet", "preview", "tableFormat", "saveFigures", "shard", "results", "metadata", "method")
 
@@ -108,7 +107,10 @@ def _preparation(study: Study) -> Iterator[str]:
         "clearBorder": "removing objects at the border",
     }
     if done := [step.format(study.setting(key)) for key, step in steps.items() if study.setting(key)]:
-        yield say("Masks were cleaned by {}.", listed(done))
+        twins = study.has(*WITH_TRUTH) and any(record["stage"] == "run" for record in study.records)
+        yield say(
+            "{} cleaned by {}.", "Each method was also assessed with its masks" if twins else "Masks were", listed(done)
+        )
     if study.setting("ignoreLabel") is not None or study.setting("ignoreDir"):
         yield "Areas marked as unannotated were excluded."
     if study.setting("dropBorder"):
@@ -133,7 +135,7 @@ def _statistics(study: Study) -> Iterator[str]:
         yield say("Scores were averaged within each {} (n = {}).", _names(study, "groupBy", "group"), board.n_units)
     if board.too_few:
         yield f"There were too few {study.unit}s to test differences between the methods."
-    elif board.duels:
+    elif board.with_duels().duels:
         overall = "Friedman’s test and, in pairs, with " * (len(board.rows) > 2)
         holm = " and Holm’s correction" * (len(board.rows) > 2)
         alpha = study.setting("alpha", 0.05)
@@ -141,8 +143,8 @@ def _statistics(study: Study) -> Iterator[str]:
     if board.leader.mean_low is not None and board.n_units < FEWEST_FOR_BOOTSTRAP:
         yield "The 95% intervals are t intervals."
     elif board.leader.mean_low is not None:
-        seed = study.setting("seed", 0)
-        yield f"The 95% intervals come from 2,000 bootstrap resamples of the {study.unit}s (seed {seed})."
+        seed = study.setting("seed", 0, beside="alpha")
+        yield f"The 95% intervals come from {RESAMPLES:,} bootstrap resamples of the {study.unit}s (seed {seed})."
     if study.setting("stratifyBy"):
         yield say("The analysis was repeated for each {}.", _names(study, "stratifyBy", "stratum"))
 
@@ -161,9 +163,8 @@ def _without_truth(study: Study) -> Iterator[str]:
     if not study.has(*WITH_TRUTH):
         yield from _preparation(study)
     if study.has("parseg"):
-        settings = (
-            f"{key} {study.setting(key)}" for key in ("classifier", "metric", "seed") if study.setting(key) is not None
-        )
+        values = {key: study.setting(key, beside="classifier") for key in ("classifier", "metric", "seed")}
+        settings = (f"{key} {value}" for key, value in values.items() if value is not None)
         details = "; ".join(filter(None, ["Frigau, Conversano and Antoch, 2024", ", ".join(settings)]))
         yield f"They were ranked with PARSEG ({details}){' on all pixels' * bool(study.setting('allPixels'))}."
     if study.has("consensus"):

@@ -90,13 +90,15 @@ def _pooled(board: Standings) -> Markup:
     if len(ahead) > 1:
         return say("{} {} are level at {}.", start, listed(methods, 4), score)
     others = [row for row in board.rows if row not in ahead and row.pooled is not None]
-    if methods != board.leaders:
+    if methods[0] not in board.leaders:
         return say(
             "{} {} leads instead, with {} against {}: pooling gives fuller images more weight.",
             *(start, methods[0], score, number(board.leader.pooled if others else None)),
         )
     second = min(others, key=lambda row: abs((row.pooled or 0) - (ahead[0].pooled or 0)), default=None)
     against = say(" against {} for {}", number(second.pooled), second.method) if second else ""
+    if len(board.leaders) > 1:
+        return say("{} {} leads, with {}{}.", start, methods[0], score, against)
     return say("{} it {}leads, with {}{}.", start, "also " * (board.leader.mean is not None), score, against)
 
 
