@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from segassess_common.cli.stage import stage
-from segassess_common.errors import InputError
 from segassess_common.mask_output import ImageOutput, check_destination, mask_files
 from segassess_common.options import Intensities
 from segassess_common.output import OutputFolder
-from segassess_threshold.options import Backgrounds, Options, table_names
+from segassess_threshold.options import Backgrounds, Options, refuse_fixed_threshold, table_names
 
 if TYPE_CHECKING:
     from segassess_common.collection.dataset import Dataset
@@ -18,11 +17,7 @@ if TYPE_CHECKING:
 class Arguments(Intensities, Backgrounds, ImageOutput, Options):
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.threshold is not None:
-            raise InputError(
-                "This command finds its own thresholds. To cut grey images at a fixed value, "
-                "give them to `segassess cleanup` with --threshold."
-            )
+        refuse_fixed_threshold(self)
 
 
 def _open(arguments: Arguments) -> "Dataset":

@@ -11,7 +11,7 @@ from segassess_common.images.arrays import as_array
 from segassess_common.images.intensity import Intensity, as_intensity
 from segassess_common.images.writing import write_array
 from segassess_common.parallel import worker_count
-from segassess_threshold.options import Options
+from segassess_threshold.options import Options, refuse_fixed_threshold
 from segassess_threshold.segment import find_thresholds
 
 
@@ -52,6 +52,7 @@ def threshold(
            [0, 0, 0, 0]])
     """
     chosen = Options(algorithm=(algorithm,), **options)
+    refuse_fixed_threshold(chosen)
     if len(chosen.algorithms) > 1:
         raise InputError(f"threshold takes one algorithm at a time, not {algorithm!r}.")
     image, threads = as_array(image, "The image"), worker_count(chosen.workers)

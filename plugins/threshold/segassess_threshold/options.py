@@ -72,5 +72,14 @@ class Options(ImageOptions):
         return {name: Path(name if len(self.algorithms) > 1 else "") for name in self.algorithms}
 
 
+def refuse_fixed_threshold(options: Options) -> None:
+    """Not a check of `Options` itself, since ``segassess run`` cuts its predictions with that option."""
+    if options.threshold is not None:
+        raise InputError(
+            "This stage finds its own thresholds. To cut grey images at a fixed value, "
+            "give them to `segassess cleanup` with --threshold."
+        )
+
+
 def table_names(options: Options) -> list[str]:
     return ["threshold"]
