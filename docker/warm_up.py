@@ -90,7 +90,8 @@ def main() -> None:
         images(truth.astype(kind), image.astype(kind), png=True)
     outlines(prediction)
     images(truth, np.dstack([image, image // 2, 255 - image]), png=True)
-    run({"gtDir": truth % 3, "predDir": prediction % 3, "intDir": image}, ("run", "--inputClasses=2", *CLEAN_UP))
+    classes = {"gtDir": truth % 3, "predDir": prediction % 3, "intDir": image}
+    run(classes, ("run", "--inputClasses=2", "--saveFigures", *CLEAN_UP))  # figures make matplotlib list its fonts
     truth, prediction, image = scene(SLIDE)
     storage = {"tile": (1024, 1024), "compression": "zlib"}
     run({"gtDir": truth, "predDir": prediction, "intDir": image}, ("run", "--boundary", *CLEAN_UP), **storage)
