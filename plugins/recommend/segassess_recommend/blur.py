@@ -1,6 +1,7 @@
-"""A Gaussian blur. scipy's gives the same, but took over half of this stage's time."""
+"""A Gaussian blur. scipy's gives the same, but is several times slower."""
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from segassess_common.jit import kernel
 
@@ -8,10 +9,10 @@ SIGMA = 2.0  # in pixels: enough to tell outlines from noise, little enough for 
 REACH = 6  # where it is cut off
 
 
-def blurred(padded: np.ndarray) -> np.ndarray:
-    """The blur of a plane of floats, less its margin of `REACH`."""
+def blurred(padded: np.ndarray, dtype: DTypeLike) -> np.ndarray:
+    """The blur of a plane as floats of `dtype`, less its margin of `REACH`."""
     taps = np.exp(-((np.arange(-REACH, REACH + 1) / SIGMA) ** 2) / 2)
-    return _filter_both_ways(padded, (taps / taps.sum()).astype(padded.dtype))
+    return _filter_both_ways(np.ascontiguousarray(padded, dtype), (taps / taps.sum()).astype(dtype))
 
 
 @kernel

@@ -71,11 +71,13 @@ def _added(parts: list[_Sums]) -> _Sums:
 
 def _plane_sums(image: np.ndarray, masks: list[np.ndarray], rows: slice, columns: slice) -> _Sums:
     """The sums over `rows` and `columns` of a (y, x, channel) plane; the rest of it is margin."""
-    height, width = image.shape[:2]
     # Gradients need a rim of one pixel. Mirrored at the image's edge, it repeats the last pixel.
-    lacking = [(MARGIN - p.start, MARGIN - (size - p.stop)) for p, size in ((rows, height), (columns, width))]
+    lacking = [
+        (MARGIN - part.start, MARGIN - (size - part.stop))
+        for part, size in zip((rows, columns), image.shape[:2], strict=True)
+    ]
     planes = (np.pad(plane, lacking, "symmetric") for plane in np.moveaxis(image, -1, 0))
-    channels = np.stack([blurred(plane.astype(np.float64)) for plane in planes])
+    channels = np.stack([blurred(plane, np.float64) for plane in planes])
     weights, energy = _edge_weights(channels)
     found = [_mask_sums(np.pad(mask, lacking, "symmetric"), channels, weights) for mask in masks]
     return _Sums(energy, *map(np.array, zip(*found, strict=True)))
@@ -86,7 +88,7 @@ def _mask_sums(padded: np.ndarray, channels: np.ndarray, weights: np.ndarray) ->
     inner = padded[MARGIN:-MARGIN, MARGIN:-MARGIN]
     below, beside = padded[MARGIN + 1 : -REACH, MARGIN:-MARGIN], padded[MARGIN:-MARGIN, MARGIN + 1 : -REACH]
     outline = np.count_nonzero(inner != below) + np.count_nonzero(inner != beside)
-    return np.count_nonzero(inner), outline, *_gradient_sums(blurred(padded.astype(np.float32)), channels, weights)
+    return np.count_nonzero(inner), outline, *_gradient_sums(blurred(padded, np.float32), channels, weights)
 
 
 @kernel
