@@ -95,7 +95,11 @@ def open_writer(
 
 
 def _mend(backend: Any, xml: str) -> None:
-    """Swap three library calls within this one writer. Other users of bfio see no change."""
+    """Swap three library calls within this one writer. Other users of bfio see no change.
+
+    Its public calls can pad safely only by writing a larger image, whose tags must then be patched. A small mask
+    takes six times as long that way.
+    """
 
     def swap(method: str, module: str, **functions: Callable) -> None:
         original = getattr(type(backend), method)
