@@ -45,10 +45,11 @@ class Arguments(Inputs, Output, Options):
 @stage("features", title="Object features", writes=table_names)
 def main(arguments: Arguments, output: OutputFolder) -> None:
     """Measure the shape, intensity and texture of every object in a folder of masks."""
+    dataset = _open(arguments)
+
     from segassess_common.overlap.survey import scan_dataset
     from segassess_features.measure import check, measure, tabulate
 
-    dataset = _open(arguments)
     check(dataset, arguments)
     measured = scan_dataset(
         dataset,

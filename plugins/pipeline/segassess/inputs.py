@@ -9,6 +9,7 @@ from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.collection.opening import open_dataset
 from segassess_common.declare import options_of
 from segassess_common.errors import InputError, raise_all
+from segassess_common.warm_up import warm_up
 
 NO_EFFECT = "{} would have no effect. Leave it out, or {}."
 
@@ -32,7 +33,13 @@ def open_inputs(
         raise InputError(NO_EFFECT.format("--backgroundDir", "leave out --predDir"))
     _refuse_idle_options(options, truth=truth is not None, predictions=bool(predictions))
     dataset = open_dataset(
-        options, truth=truth, predictions=predictions, intensity=intensity, background=background, all_channels=True
+        options,
+        truth=truth,
+        predictions=predictions,
+        intensity=intensity,
+        background=background,
+        all_channels=True,
+        meanwhile=None if truth is None else warm_up,
     )
     if not dataset.cases:
         raise InputError(f"The shard {options.shard} holds no images. Use fewer shards.")

@@ -84,11 +84,12 @@ def _files(arguments: Arguments) -> list[str]:
 def main(arguments: Arguments, output: OutputFolder) -> str:
     """Say which method is best, how sure that is, and where each one fails. Without ground truth, rank the masks
     (or twelve thresholds of the images) and recommend one for each image."""
+    output.expect(_tables(arguments))
+    dataset = _open(arguments)
+
     from segassess import pipeline
     from segassess.summary import summary
 
-    output.expect(_tables(arguments))
-    dataset = _open(arguments)
     with mask_folder(arguments, output, dataset, _masks(arguments, dataset)) as mask_root:
         dataset, tables = pipeline.assess(dataset, arguments, mask_root)
         pipeline.write(dataset, tables, arguments, output)

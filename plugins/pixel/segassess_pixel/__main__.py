@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from segassess_common.cli.stage import stage
 from segassess_common.options import GroundTruth, Output, Predictions
 from segassess_common.output import OutputFolder
+from segassess_common.warm_up import warm_up
 from segassess_pixel.options import Options, table_names
 
 
@@ -20,7 +21,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     from segassess_common.collection.opening import open_dataset
 
     methods = name_methods(arguments.pred_dir, arguments.method)
-    dataset = open_dataset(arguments, truth=arguments.gt_dir, predictions=methods)
+    dataset = open_dataset(arguments, truth=arguments.gt_dir, predictions=methods, meanwhile=warm_up)
 
     from segassess_common.overlap.survey import scan_dataset
     from segassess_pixel.measure import measure, tabulate

@@ -1,9 +1,8 @@
 """Pairs the sources and checks every header, before the long work starts."""
 
-import importlib
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, Literal
@@ -36,11 +35,12 @@ def open_dataset(
     background: Source | None = None,
     lead: Literal["truth", "intensity", "predictions"] | None = None,
     all_channels: bool = False,
+    meanwhile: Callable[[], None] | None = None,
 ) -> Dataset:
     """The cases that the sources hold, or one `InputError` with every problem found.
 
     The `lead` source names the cases and says which there are: by default the ground truth, or else the
-    intensity images, or else the first prediction.
+    intensity images, or else the first prediction. If workers check the files, `meanwhile` runs here.
     """
     roles = roles_of(options, truth, predictions or {}, intensity, background, all_channels)
     paired = pair_roles(sorted(roles, key=lambda role: role.field != lead))
@@ -51,7 +51,7 @@ def open_dataset(
     shard = names[options.shard_slice()]
     # Classes come from the whole collection, so that all shards have the same rows.
     must_find_classes = isinstance(options, MaskOptions) and options.has_classes and not options.classes
-    opened, problems = _open_all(names if must_find_classes else shard, paired, options)
+    opened, problems = _open_all(names if must_find_classes else shard, paired, options, meanwhile)
     if options.on_error == "stop":
         raise_all([problem for found in problems.values() for problem in found])
     cases = sorted((case for cases in opened.values() for case in cases), key=lambda case: case.name)
@@ -67,22 +67,23 @@ def open_dataset(
 
 
 def _open_all(
-    names: list[str], paired: list[Paired], options: ImageOptions
+    names: list[str], paired: list[Paired], options: ImageOptions, meanwhile: Callable[[], None] | None
 ) -> tuple[dict[str, list[Case]], dict[str, list[str]]]:
     workers = worker_count(options.workers) if len(names) * len(paired) >= FILES_WORTH_FORKING else 1
     opened = map_processes(lambda name: _open_cases(name, paired, options), names, workers)
-    if workers > 1:
-        opened = _importing_meanwhile(opened)
+    if workers > 1 and meanwhile:
+        opened = _beside(meanwhile, opened)
     found = dict(zip(names, tracked(opened, len(names), "Checking files"), strict=True))
     return {name: pair[0] for name, pair in found.items()}, {name: pair[1] for name, pair in found.items() if pair[1]}
 
 
-def _importing_meanwhile(results: Iterator[Any]) -> Iterator[Any]:
-    """This process would only wait for the workers, so a thread loads the libraries that are needed next."""
-    yield from itertools.islice(results, 2)  # by now the workers are forked, which no import may overlap
+def _beside(task: Callable[[], None], results: Iterator[Any]) -> Iterator[Any]:
+    """The workers' `results`, with `task` on a thread, since this process would only wait for them."""
+    yield from itertools.islice(results, 2)  # by now the workers are forked, which no thread may overlap
     with ThreadPoolExecutor(1) as pool:
-        pool.map(importlib.import_module, ("numba", "polars"))
+        done = pool.submit(task)
         yield from results
+        done.result()
 
 
 def _open_cases(name: str, paired: list[Paired], options: ImageOptions) -> tuple[list[Case], list[str]]:
