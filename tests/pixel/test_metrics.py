@@ -113,3 +113,8 @@ def test_class_masks_get_rows_a_confusion_matrix_and_averages(tmp_path):
     assert run.table("pixel_total")["f1"].to_list() == pytest.approx(sk.f1_score(t, p, average=None)[1:])
     averages = {average: sk.f1_score(t, p, labels=classes[1:], average=average) for average in ("macro", "micro")}
     assert dict(run.table("pixel_average").select("average", "f1").iter_rows()) == pytest.approx(averages)
+
+
+def test_a_window_that_is_all_one_ignored_object_counts_nothing():
+    full = np.ones((4, 4), int)
+    assert [pixel_metrics(full, full, ignore=full)[count] for count in ("tp", "fp", "fn", "tn")] == [0, 0, 0, 0]
