@@ -77,7 +77,8 @@ def _masks(arguments: Arguments, dataset: "Dataset") -> list[str]:
 
 
 def _files(arguments: Arguments) -> list[str]:
-    return [*_tables(arguments), *previewed_masks(arguments, _masks(arguments, _open(arguments)))]
+    figures = ["figure-*.svg", "figure-*.png"] if arguments.save_figures else []  # which, only the results will show
+    return [*_tables(arguments), *figures, *previewed_masks(arguments, _masks(arguments, _open(arguments)))]
 
 
 @stage("run", title="The whole assessment, ending in a report", writes=_files, ram_mib=4096)
