@@ -4,12 +4,13 @@ import PIL.Image
 import pytest
 import tifffile
 
+from segassess import region_metrics
 from segassess_common.errors import InputError
 from segassess_common.images.arrays import open_array
 from segassess_common.images.intensity import as_intensity
 from segassess_common.images.masks import as_mask
 from tests.common.reading import LABELS, dataset_of, everything, read_mask, same_objects, values_of
-from tests.support import boxes, segassess, use_small_windows, write_images
+from tests.support import segassess, use_small_windows, write_images
 
 RED, GREEN, BLUE, BLACK, WHITE = (200, 0, 0), (0, 200, 0), (0, 0, 200), (0, 0, 0), (255, 255, 255)
 
@@ -174,7 +175,21 @@ def test_an_inverted_prediction_is_pointed_out(tmp_path, prediction, warned):
     ) == warned
 
 
-def test_masks_numbered_from_one_are_pointed_out(tmp_path):
-    folder = write_images(tmp_path / "ilastik", {"a": boxes(np.s_[4:9, 4:9]) + 1})
-    assert "no background" in segassess("pixel", tmp_path / "out", gtDir=folder, predDir=folder).text
-    assert "no background" not in segassess("pixel", tmp_path / "out", gtDir=folder, predDir=folder, classes=2).text
+@pytest.mark.parametrize("stage", ["region", "consensus"])
+@pytest.mark.parametrize(
+    "mask", [(LABELS == 1) + 1, 2 - (LABELS > 0), LABELS % 2 + (LABELS > 0) + 1], ids=["one", "several", "3 classes"]
+)
+def test_masks_whose_background_is_not_0_are_refused(tmp_path, stage, mask):
+    folder = write_images(tmp_path / "ilastik", {"a": mask.astype(np.uint8)})
+    folders = {"predDir": folder} | ({"gtDir": folder} if stage == "region" else {})
+    assert "ilastik's Simple Segmentation" in segassess(stage, tmp_path / "out", status=2, **folders).text
+
+
+def test_the_ways_out_for_a_mask_without_0():
+    simple = (LABELS > 0) + 1
+    assert region_metrics(simple, simple, classes=2)[2]["tp"] == 2  # two of the three boxes touch
+    assert region_metrics(simple, simple, mask_type="labels")["tp"] == 2
+    with pytest.raises(InputError, match="has no 0"):
+        region_metrics(LABELS, simple, ignore=LABELS == 3)
+    cells = np.arange(1, 4).repeat(5) * np.ones((5, 1), int)  # they fill the field
+    assert region_metrics(cells, cells)["tp"] == 3

@@ -5,7 +5,7 @@ import numpy as np
 from segassess_common.images.image import Window
 from segassess_common.images.masks import Mask
 from segassess_common.options import MaskOptions
-from segassess_common.overlap.judging import check_neighbours
+from segassess_common.overlap.judging import check_neighbours, check_without_background
 
 
 class Foreground:
@@ -14,6 +14,7 @@ class Foreground:
     def __init__(self, mask: Mask, options: MaskOptions, cache_bytes: int = 0) -> None:
         self._mask, self._options, self._read = mask, options, mask.reader(cache_bytes)
         self._neighbours = [(0, 0)]  # pairs of foreground pixels side by side, and those that differ
+        self._extremes: set[int] = set()  # the least and greatest values, or 0 once there is background
 
     def read(self, window: Window) -> np.ndarray:
         """`window` as a boolean (z, y, x) array."""
@@ -22,6 +23,7 @@ class Foreground:
         if values.dtype.kind in "if":  # refuse fractions and negative labels; one of each run is enough
             self._mask.labels(np.append(values[..., 0], values[..., 1:][changes]))
         inside = np.isin(values, self._options.classes) if self._options.classes else values != 0
+        self._extremes.update((int(values.min()), int(values.max())) if inside.all() else (0,))
         both = inside[..., 1:] & inside[..., :-1]
         self._neighbours.append((int(np.count_nonzero(both)), int(np.count_nonzero(both & changes))))
         return inside
@@ -30,4 +32,6 @@ class Foreground:
         """Refuse what looks like an intensity image, unless the options say what kind of mask it is."""
         pairs, differing = map(sum, zip(*self._neighbours, strict=True))
         if self._options.mask_type == "auto" and not self._options.has_classes:
+            if len(self._extremes) > 1 and 0 not in self._extremes:
+                check_without_background(max(self._extremes), self._mask.image.source)
             check_neighbours((pairs, differing), self._mask.image.source)

@@ -9,6 +9,7 @@ NEIGHBOURS_TO_JUDGE = 1000
 # With this many changes of value behind it, an intensity image is refused before it fills the memory.
 ENOUGH_TO_REFUSE_EARLY = 1_000_000
 SAMPLED_ROWS = 31  # one in this many
+FEW_CLASSES = 8
 
 
 def check_large_window(tile: np.ndarray, source: str) -> None:
@@ -18,6 +19,17 @@ def check_large_window(tile: np.ndarray, source: str) -> None:
     differing = int(np.count_nonzero(both & (rows[..., 1:] != rows[..., :-1])))
     if differing * tile.size > ENOUGH_TO_REFUSE_EARLY * rows.size:
         check_neighbours((int(np.count_nonzero(both)), differing), source)
+
+
+def check_without_background(highest: int, source: str, *, one_piece_each: bool = False) -> None:
+    """For a mask with several values and no 0. Cells that fill the field are like that too, but each in one piece."""
+    if highest <= (2 if one_piece_each else FEW_CLASSES):
+        raise InputError(
+            f"{source} has no 0, only values from 1 to {highest}, as in ilastik's Simple Segmentation, so its "
+            "background is unknown. Save the background as 0, or export the probabilities and give --threshold 0.5 "
+            "and --maskChannel. If all masks number their classes like this, name those that are objects with "
+            "--classes; if each value is one object, give --maskType labels."
+        )
 
 
 def check_pieces(pieces: int, values: int, source: str) -> None:

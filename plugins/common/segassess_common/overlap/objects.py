@@ -1,5 +1,6 @@
 """Decides what kind of mask it was, and makes objects of its pieces."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from segassess_common.images.image import Shape
 from segassess_common.jit import kernel
 from segassess_common.options import MaskOptions
 from segassess_common.overlap.hulls import OWNER
-from segassess_common.overlap.judging import check_neighbours, check_pieces
+from segassess_common.overlap.judging import check_neighbours, check_pieces, check_without_background
 from segassess_common.overlap.pieces import AREA, FIRST, HIDDEN, HIGH, LOW, SUM, VALUE, group_by_value, merge
 from segassess_common.overlap.seams import Whole
 
@@ -66,6 +67,8 @@ def make_objects(whole: Whole, shape: Shape, source: str, options: MaskOptions) 
         object_of_piece, values = group_by_value(sums)
         connected = values == 1 and options.mask_type != "labels"
         if values > 1 and options.mask_type == "auto":
+            if sums[:, AREA].sum() + sums[:, HIDDEN].sum() == math.prod(shape):
+                check_without_background(int(sums[:, VALUE].max()), source, one_piece_each=count == values)
             check_pieces(count, values, source)
             check_neighbours(whole.neighbours, source)
         if not connected and values < count:

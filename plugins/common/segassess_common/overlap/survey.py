@@ -1,6 +1,5 @@
 """Scans a whole dataset, and warns about what only the whole collection shows."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple, TypeVar
 
@@ -24,7 +23,6 @@ class Census(NamedTuple):
     labels: int
     pieces: int
     inverted: bool = False
-    numbered_from_one: bool = False  # only 1 and 2, with no 0: ilastik's background and objects
 
 
 def scan_dataset(
@@ -56,8 +54,7 @@ def _census(objects: Objects, pair: Pair | None, options: MaskOptions) -> Census
     if objects.connected:
         return Census(frozenset(), 0, 0, pair is not None and _looks_inverted(pair))
     values = frozenset(objects.label[: FEW_VALUES + 1].tolist())
-    no_background = values == {1, 2} and objects.area.sum() == math.prod(objects.shape)
-    return Census(values, len(objects.label), objects.pieces, numbered_from_one=no_background)
+    return Census(values, len(objects.label), objects.pieces)
 
 
 def _looks_inverted(pair: Pair) -> bool:
@@ -87,13 +84,7 @@ def _review(name: str, censuses: list[Census], classes: tuple[int, ...], options
             some(classes, 10),
             some(strays),
         )
-    if options.mask_type == "auto" and all(census.numbered_from_one for census in censuses):
-        log.warning(
-            "The masks of %s hold only 1 and 2, with no background, and were read as two objects each. "
-            "If one of the values is the background, save it as 0, or name the other with --classes.",
-            name,
-        )
-    elif options.mask_type == "auto" and len(values) <= FEW_VALUES and pieces > PIECES_PER_VALUE * labels:
+    if options.mask_type == "auto" and len(values) <= FEW_VALUES and pieces > PIECES_PER_VALUE * labels:
         log.warning(
             "The masks of %s have only %d values, in %.1f pieces each, and were read as labels. "
             "If the values are classes, give --inputClasses.",
