@@ -7,7 +7,6 @@ import skimage.measure
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 
 from segassess_common.errors import InputError
-from segassess_common.images.formats import open_file
 from tests.common.reading import LABELS, dataset_of, pixels_of
 from tests.support import boxes, segassess, write_images
 
@@ -79,6 +78,12 @@ def test_points_and_the_regions_around_detections_are_not_objects(geojson, caplo
     assert "1 points or lines" in caplog.text
 
 
+@pytest.mark.parametrize("older", [{"id": "PathCellObject"}, {"properties": {"object_type": "detection"}}])
+def test_older_qupath_versions_mark_detections_in_other_ways(geojson, older):
+    region, cell = (feature(square(*box), object_type=None) for box in [(0, 0, 30, 30), (3, 3, 6, 6)])
+    np.testing.assert_array_equal(drawn(geojson(region, cell | older)), boxes(np.s_[3:6, 3:6], shape=SHAPE))
+
+
 def test_no_outlines_is_an_empty_mask(geojson):
     assert not drawn(geojson()).any()
 
@@ -88,6 +93,7 @@ def test_no_outlines_is_an_empty_mask(geojson):
     [
         ([feature(5, 5, kind="Point")], SHAPE, "only points"),
         ([feature(square(1, 1, 5, 5)), feature(square(500, 1, 505, 5))], SHAPE, "wholly outside"),
+        ([feature(square(1, 33, 5, 36))], SHAPE, "wholly outside"),
         ([feature(square(1, -9, 5, -5))], SHAPE, "wholly outside"),
         ([feature(square(1, 1, 5, 5))], (5, *SHAPE), "is a volume"),
         ([feature(square(1, 1, 5, 5), plane={"z": z}) for z in (0, 1)], SHAPE, "several planes"),
@@ -130,7 +136,7 @@ def test_a_spline_is_not_drawn_as_its_handles(tmp_path):
     spline.options |= ROI_OPTIONS.SPLINE_FIT
     spline.tofile(tmp_path / "a.roi")
     with pytest.raises(InputError, match="Interpolate"):
-        open_file(tmp_path / "a.roi")
+        drawn(tmp_path / "a.roi")
 
 
 def test_outlines_as_ground_truth_beside_their_images(tmp_path, geojson):

@@ -71,6 +71,12 @@ def test_nifti(tmp_path, name, kind):
     assert open_file(tmp_path / name)[0].spacing() == pytest.approx((3000, 200, 100))
 
 
+def test_nifti_without_a_unit_or_a_size_has_no_pixel_size(tmp_path):
+    for scale, expected in [(1, None), (2, (2000, 2000, 2000))]:
+        nibabel.save(nibabel.Nifti1Image(np.ones((5, 6, 7), np.uint8), np.diag([scale] * 3 + [1])), tmp_path / "a.nii")
+        assert open_file(tmp_path / "a.nii")[0].spacing() == expected
+
+
 def test_nifti_time_points_and_scaling(tmp_path):
     series = nibabel.Nifti1Image(np.stack([VOLUME, VOLUME + 1]).T, np.eye(4))
     series.header.set_slope_inter(2, 1)

@@ -12,6 +12,13 @@ from segassess_common.images.windows import window_shape, windows
 SAVE_AS_LABELS = "Save the mask as a grey label image, or choose one channel with --maskChannel."
 
 
+class _Stretches(NamedTuple):
+    """A block's pixels, with each stretch of equal ones given once. A mask has far fewer of those."""
+
+    colours: np.ndarray  # a row of channels for each
+    lengths: np.ndarray
+
+
 class _Tally(NamedTuple):
     """Of the visible pixels."""
 
@@ -29,11 +36,11 @@ def colour_reader(read: Read, image: Image, *, meaning: str, grey_only: bool) ->
     """
     declared, classes = meaning != "auto", meaning == "classes"
 
-    def blocks() -> Iterator[np.ndarray]:
-        return map(read, windows(image.shape, window_shape(image.shape, [image.chunk])))
+    def blocks() -> Iterator[_Stretches]:
+        return map(_stretches, map(read, windows(image.shape, window_shape(image.shape, [image.chunk]))))
 
     coloured, blank, alphas = False, not (declared or grey_only), set()
-    for block in blocks():
+    for block, _ in blocks():
         coloured = coloured or not _is_grey(block).all()
         blank = blank and block.flat[0] == _white(block) == block.min()
         if image.channels != 3:
@@ -60,12 +67,13 @@ def colour_reader(read: Read, image: Image, *, meaning: str, grey_only: bool) ->
 def _labels_reader(read: Read, cut_out: bool, white_ground: bool) -> Read:
     def read_labels(window: Window) -> np.ndarray:
         block = read(window)
-        codes = _codes(block)
+        colours, lengths = _stretches(block)
+        codes = _codes(colours)
         if cut_out:
-            codes[block[..., -1] == 0] = 0
+            codes[colours[:, -1] == 0] = 0
         if white_ground:
-            codes[codes == _white(block)] = 0
-        return codes
+            codes[codes == _white(colours)] = 0
+        return codes.repeat(lengths).reshape(block.shape[:-1])
 
     return read_labels
 
@@ -86,20 +94,29 @@ def _on_white(tally: _Tally, source: str, declared: bool) -> bool:
     return False
 
 
-def _tally(blocks: Iterator[np.ndarray], cut_out: bool, source: str) -> _Tally:
+def _tally(blocks: Iterator[_Stretches], cut_out: bool, source: str) -> _Tally:
     pixels, black, white, extremes = 0, 0, 0, set()
-    for block in blocks:
+    for block, lengths in blocks:
         if block.dtype.kind == "f" or (block.dtype.kind != "b" and (block.min() < 0 or block.max() > 0xFFFF)):
             raise InputError(
                 f"{source} has {block.shape[-1]} channels of {block.dtype} values, which are not colours. "
                 f"{SAVE_AS_LABELS} If it is a volume, give --axes ZYX."
             )
-        codes = _codes(block)[block[..., -1] != 0] if cut_out else _codes(block)
+        visible = block[:, -1] != 0 if cut_out else slice(None)
+        codes, counts = _codes(block)[visible], lengths[visible]
         if codes.size:
             extremes |= {codes.min(), codes.max()}
-            pixels, black = pixels + codes.size, black + codes.size - int(np.count_nonzero(codes))
-            white += int(np.count_nonzero(codes == _white(block)))
+            pixels += int(counts.sum())
+            black += int(counts[codes == 0].sum())
+            white += int(counts[codes == _white(block)].sum())
     return _Tally(pixels, black, white, len(extremes) == 1)
+
+
+def _stretches(block: np.ndarray) -> _Stretches:
+    channels, samples = block.shape[-1], block.ravel()
+    changed = np.flatnonzero(samples[channels:] != samples[:-channels]) // channels + 1  # once for each channel
+    starts = np.append(0, changed[np.diff(changed, prepend=0) > 0])
+    return _Stretches(samples.reshape(-1, channels)[starts], np.diff(starts, append=len(samples) // channels))
 
 
 def _is_grey(block: np.ndarray) -> np.ndarray:

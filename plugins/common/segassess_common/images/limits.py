@@ -1,8 +1,12 @@
 """What an image may ask of us. A header that claims more is refused before anything is decoded."""
 
 import math
+from pathlib import Path
+
+import numpy as np
 
 from segassess_common.errors import InputError
+from segassess_common.images.damage import damaged
 from segassess_common.images.image import Shape, describe_shape
 
 PIECE_BYTES = 2 << 30  # one tile, strip or chunk, or an image that can only be decoded whole
@@ -17,6 +21,12 @@ def check_piece(source: object, what: str, size: int) -> None:
             f"{source} is too large to read: {what} would decode to {size / 2**30:,.1f} GiB at once, and the limit is "
             f"{PIECE_BYTES / 2**30:g} GiB. Save it as a tiled TIFF or as OME-Zarr, with tiles of about 1024 pixels."
         )
+
+
+def check_length(path: Path, offset: int, shape: tuple[int, ...], dtype: np.dtype) -> None:
+    """For pixels that are stored as they are, from `offset` on."""
+    if offset + math.prod(shape) * dtype.itemsize > path.stat().st_size:
+        raise damaged(path, "the file ends before its pixels do")
 
 
 def check_extent(source: object, shape: Shape, times: int = 1) -> None:

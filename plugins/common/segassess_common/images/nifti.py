@@ -1,7 +1,6 @@
 """NIfTI volumes. Their axes are stored as x, y, z, time, and are never flipped or resampled."""
 
 import functools
-import gzip
 import logging
 import math
 from pathlib import Path
@@ -9,11 +8,13 @@ from typing import Any
 
 import nibabel
 import numpy as np
+from nibabel.arrayproxy import ArrayProxy
+from zlib_ng import gzip_ng
 
 from segassess_common.errors import InputError
 from segassess_common.images.axes import name_axes
-from segassess_common.images.damage import damaged
 from segassess_common.images.image import Image
+from segassess_common.images.limits import check_length
 from segassess_common.images.stored import Slicer, stored_images
 
 logging.getLogger("nibabel.global").disabled = True  # it prints what it finds wrong with a header; we raise it
@@ -27,14 +28,15 @@ def open_nifti(path: Path, axes: str | None) -> list[Image]:
     stored, compressed = volume.dataobj, path.suffix.lower() == ".gz"
     if len(stored.shape) < 2:
         raise InputError(f"{path} has the shape {stored.shape}. An image needs rows and columns.")
-    if not compressed and stored.offset + math.prod(stored.shape) * stored.dtype.itemsize > path.stat().st_size:
-        raise damaged(path, "the file ends before its pixels do")
+    if not compressed:
+        check_length(path, stored.offset, stored.shape, stored.dtype)
     # Like every other format's, the axes are named from the slowest to the fastest.
     shape, letters = stored.shape[::-1], STORED_AXES[: len(stored.shape)][::-1]
+    layout = stored.shape, stored.dtype, stored.offset, stored.slope, stored.inter
     scaled = (stored.slope, stored.inter) != (1, 0)
     return stored_images(
         str(path),
-        functools.partial(_slicer, path, type(volume), compressed),
+        functools.partial(_slicer, path, layout, compressed),
         name_axes(letters, shape, axes, str(path), rows_are_known=True),
         shape,
         np.dtype(np.float64) if scaled else stored.dtype,
@@ -44,10 +46,10 @@ def open_nifti(path: Path, axes: str | None) -> list[Image]:
     )
 
 
-def _slicer(path: Path, kind: Any, compressed: bool) -> Slicer:
+def _slicer(path: Path, layout: tuple, compressed: bool) -> Slicer:
     def read(index: tuple[slice, ...]) -> np.ndarray:
-        with gzip.open(path) if compressed else path.open("rb") as file:
-            block = kind.from_stream(file).dataobj[index[::-1]].T
+        with gzip_ng.open(path) if compressed else path.open("rb") as file:
+            block = ArrayProxy(file, layout, mmap=False)[index[::-1]].T
             if compressed:
                 file.read(1)  # at the end of the stream, this verifies its checksum
         return block
@@ -56,9 +58,12 @@ def _slicer(path: Path, kind: Any, compressed: bool) -> Slicer:
 
 
 def _micrometres(header: Any) -> tuple[float, float, float] | None:
-    unit = MICROMETRES.get(header.get_xyzt_units()[0], MICROMETRES["mm"])  # most writers leave it unsaid
-    x, y, z = (float(str(size)) * unit for size in header["pixdim"][1:4])  # str: 0.1, not float32's 0.10000000149
-    return (z or x, y, x) if 0 < x * y < math.inf else None
+    named, sizes = header.get_xyzt_units()[0], header["pixdim"][1:4]
+    if named not in MICROMETRES and (sizes == 1).all():  # what a script writes that knows no size
+        return None
+    unit = MICROMETRES.get(named, MICROMETRES["mm"])  # most writers leave it unsaid
+    x, y, z = (float(str(size)) * unit for size in sizes)  # str: 0.1, not float32's 0.10000000149
+    return (z or x, y, x) if 0 < x * y * (z or x) < math.inf else None
 
 
 def _orientation(volume: Any) -> str:

@@ -25,12 +25,12 @@ def open_zarr(path: Path, axes: str | None) -> list[Image]:
     location = path / str(pyramid["datasets"][0]["path"]) if pyramid else path
     if not location.resolve().is_relative_to(path.resolve()) and not location.is_symlink():
         raise InputError(f"{path} keeps its pixels outside the store. Export it again.")
-    array = _open(location)
+    array: Any = zarr.open_array(zarr.storage.LocalStore(location, read_only=True), mode="r")
     described = _described_axes(pyramid) if pyramid else []
     letters = "".join(map(_letter, described)) if described else array_axes(array.shape, str(path))
     return stored_images(
         str(path),
-        functools.partial(_slicer, location),
+        functools.partial(_slicer, array),
         name_axes(letters, array.shape, axes, str(path), rows_are_known=bool(described)),
         array.shape,
         np.dtype(array.dtype),
@@ -39,12 +39,8 @@ def open_zarr(path: Path, axes: str | None) -> list[Image]:
     )
 
 
-def _open(location: Path) -> Any:
-    return zarr.open_array(zarr.storage.LocalStore(location, read_only=True), mode="r")
-
-
-def _slicer(location: Path) -> Slicer:
-    return _open(location).__getitem__
+def _slicer(array: Any) -> Slicer:
+    return array.__getitem__
 
 
 def _described_axes(pyramid: dict[str, Any]) -> list[dict[str, Any]]:

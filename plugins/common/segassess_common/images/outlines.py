@@ -1,6 +1,7 @@
 """Outlines as a label image. They are numbered in the file's order, and drawn one window at a time."""
 
 import dataclasses
+import functools
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
@@ -37,25 +38,17 @@ class _Drawing(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Outlines(Image):
-    """It has no size until `fitted_to` gives it its partner's."""
+    """It has no size until `fitted_to` gives it its partner's. The file has no header, so only a reader opens it."""
 
     parse: Parse
-    reach: tuple[float, float]  # an image must be wider and higher than this to touch every outline
 
     def fitted_to(self, partner: Image) -> Image:
-        depth, height, width = partner.shape
-        if depth > 1:
+        if partner.shape[0] > 1:
             raise InputError(f"{self.source} holds flat outlines, but {partner.source} is a volume. Export labels.")
-        if self.reach[0] >= width or self.reach[1] >= height:
-            raise InputError(
-                f"{self.source} has outlines wholly outside {partner.source} ({describe_shape(partner.shape)} "
-                "pixels). They must be in that image's pixels: export them at its scale, and from its corner."
-            )
         return dataclasses.replace(self, shape=partner.shape)
 
     def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
-        with unreadable(self.source):
-            drawing = _drawing([outline for outline in self.parse(Path(self.source)) if outline.rings])
+        drawing = _checked_drawing(self)
         left, top, right, bottom = np.ascontiguousarray(drawing.boxes[drawing.order].T)
 
         def read(window: Window) -> np.ndarray:
@@ -70,22 +63,33 @@ class Outlines(Image):
 
 def open_outlines(path: Path, parse: Parse) -> list[Image]:
     check_file_size(path, path.stat().st_size)
-    outlines = list(parse(path))
+    return [Outlines(source=str(path), shape=(1, 0, 0), dtype=np.dtype(np.uint32), drawn=True, parse=parse)]
+
+
+@functools.lru_cache(4)  # features, boundaries and the gallery read a case's masks again
+def _checked_drawing(image: Outlines) -> _Drawing:
+    with unreadable(image.source):
+        drawing = _drawing(_areas(list(image.parse(Path(image.source))), image.source))
+    if not (np.abs(drawing.boxes) <= limits.SIDE).all():
+        raise damaged(image.source, "a coordinate is not a number of pixels")
+    _, height, width = image.shape
+    if (drawing.boxes[:, :2] >= (width, height)).any() or (drawing.boxes[:, 2:] < 0).any():
+        raise InputError(
+            f"{image.source} has outlines wholly outside its image ({describe_shape(image.shape)} pixels). "
+            "They must be in that image's pixels: export them at its scale, and from its corner."
+        )
+    return drawing
+
+
+def _areas(outlines: list[Outline], source: str) -> list[Outline]:
     areas = [outline for outline in outlines if outline.rings]
     if outlines and not areas:
-        raise InputError(f"{path} holds only points and lines, which have no area. Export the objects' outlines.")
+        raise InputError(f"{source} holds only points and lines, which have no area. Export the objects' outlines.")
     for what, count in Counter(outline.unused for outline in outlines if not outline.rings).items():
-        log.warning("Left out of %s: %d %s.", path, count, what)
+        log.warning("Left out of %s: %d %s.", source, count, what)
     if len({outline.plane for outline in areas} - {None}) > 1:
-        raise InputError(f"{path} has outlines on several planes or time points. Export them as a label image.")
-    boxes = _drawing(areas).boxes
-    if not (np.abs(boxes) <= limits.SIDE).all():
-        raise damaged(path, "a coordinate is not a number of pixels")
-    left, top = (np.inf, np.inf) if (boxes[:, 2:] < 0).any() else boxes[:, :2].max(axis=0, initial=0).tolist()
-    image = Outlines(
-        source=str(path), shape=(1, 0, 0), dtype=np.dtype(np.uint32), drawn=True, parse=parse, reach=(left, top)
-    )
-    return [image]
+        raise InputError(f"{source} has outlines on several planes or time points. Export them as a label image.")
+    return areas
 
 
 def check_file_size(path: Path, size: int) -> None:
