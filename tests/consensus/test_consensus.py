@@ -90,9 +90,9 @@ def test_classes_and_probability_maps_choose_the_foreground():
 @pytest.mark.parametrize(
     ("bad", "message"),
     [
-        (np.full((48, 60), 0.3), "Mask 3 holds fractions"),
+        (np.eye(48, 60, 5) * 0.3, "Mask 3 holds fractions"),
         (np.full((48, 60), np.nan), "Mask 3 holds NaN"),
-        (np.full((48, 60), -1), "Mask 3 has the negative label"),
+        (-np.eye(48, 60, 5, int), "Mask 3 has the negative label"),
         (np.random.default_rng(0).integers(0, 255, (48, 60), np.uint8), "Mask 3 does not look like a label image"),
         (np.zeros((60, 48)), "Mask 3 is 60 × 48"),
     ],

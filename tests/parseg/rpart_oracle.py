@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 ANSWERS = Path(__file__).with_name("rpart_answers.json")
-TRIALS = 120
+TRIALS = (*range(120), 1156)  # in the last, it matters which child is grown first
 NEW_PIXELS = 240
 
 SCRIPT = """
@@ -58,4 +58,4 @@ def ask_rpart(numbers):
 
 
 if __name__ == "__main__":
-    ANSWERS.write_text(json.dumps(ask_rpart(range(TRIALS))).replace("[[", "[\n[").replace("], ", "],\n") + "\n")
+    ANSWERS.write_text(json.dumps(ask_rpart(TRIALS)).replace("[[", "[\n[").replace("], ", "],\n") + "\n")

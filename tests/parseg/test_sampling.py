@@ -5,6 +5,7 @@ from scipy.stats import hypergeom
 from segassess_common.collection.opening import open_dataset
 from segassess_parseg.options import Options
 from segassess_parseg.samples import draw_split, empty_split, held_out, make_sample, stratify
+from segassess_parseg.scoring import score_sample
 from segassess_parseg.shuffling import ShuffledPixels
 from tests.support import use_small_windows
 
@@ -70,3 +71,12 @@ def test_splits_are_stratified_disjoint_and_hypergeometric(size):
     assert commonest.mean() == pytest.approx(law.mean(), rel=0.02)
     assert commonest.std() == pytest.approx(law.std(), rel=0.1)
     assert np.mean(tested, axis=0)[foreground] == pytest.approx(size / 2000, rel=0.45)
+
+
+def test_the_deviation_is_that_of_a_sample_of_repeats():
+    # One foreground pixel in fifty looks like background, so a repeat's sensitivity is 0.9 or 1.
+    sample = make_sample(np.zeros((50, 1)), np.minimum(np.arange(50), 1)[:, None])
+    score = score_sample(sample, 100, np.uint64(0), Options(metric="sensitivity", repeats=20))
+    misses = round((1 - score.mean) * 10 * 20)
+    assert 0 < misses < 20
+    assert score.std == pytest.approx(np.std([0.9] * misses + [1] * (20 - misses), ddof=1))

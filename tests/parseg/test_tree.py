@@ -5,7 +5,7 @@ import pytest
 
 from segassess_parseg.samples import make_sample
 from segassess_parseg.tree import empty_tree, grow, predict
-from tests.parseg.rpart_oracle import ANSWERS, trial
+from tests.parseg.rpart_oracle import ANSWERS, TRIALS, trial
 
 
 def fit_and_predict(colours, classes, new):
@@ -30,7 +30,7 @@ def answer(number):
 def test_trees_equal_those_of_rpart():
     recorded = json.loads(ANSWERS.read_text())["leaves_and_predictions"]
     assert max(leaves for leaves, _ in recorded) > 15
-    assert [number for number, theirs in enumerate(recorded) if answer(number) != theirs] == []
+    assert [number for number, theirs in zip(TRIALS, recorded, strict=True) if answer(number) != theirs] == []
 
 
 @pytest.mark.parametrize(("zeros", "ones", "leaves"), [(10, 10, 2), (10, 9, 1), (13, 7, 2), (30, 3, 1)])

@@ -180,3 +180,8 @@ def test_a_real_photo_across_tiles_equals_scikit_image(tmp_path):
 def test_ragged_rows_are_refused(ragged):
     with pytest.raises(InputError, match=f"The {ragged} is not an array"):
         threshold(**{"image": np.eye(2), ragged: [[1], [1, 0]]})
+
+
+def test_objects_are_bright_where_the_border_is_evenly_split():
+    right = boxes(np.s_[:, 16:]) > 0
+    assert np.array_equal(threshold(right * 200), right)
