@@ -156,6 +156,15 @@ def test_a_rerun_points_out_what_was_derived_from_the_first(out, caplog):
     assert "out of date: ranking.csv" in caplog.text
 
 
+def test_replacing_only_a_page_leaves_nothing_out_of_date(tmp_path, caplog):
+    publish(tmp_path, {"region.csv": "1", "report.html": "1"}, "run")
+    for stage, name in (("compare", "ranking.csv"), ("report", "report.html")):
+        with output_folder(tmp_path, stage) as output:
+            output.record["options"] = {"results": [tmp_path]}
+            output.path(name).write_text("2")
+    assert "out of date" not in caplog.text
+
+
 def test_masks_in_a_folder_of_their_own(tmp_path):
     for name in ("first.ome.tif", "second.ome.tif"):
         with output_folder(tmp_path / "out", "consensus") as output:

@@ -21,5 +21,5 @@ def readme(plugin: Plugin) -> str:
 def _row(option: Option) -> str:
     default = "required" if option.required else option.default_text and f"`{option.default_text}`"
     meaning = re.sub(r"[*<]", r"\\\g<0>", option.help)
-    cells = f"`{f'{option.flag} {option.value_text}'.strip()}`", default, meaning
+    cells = f"`{option.usage}`", default, meaning
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"

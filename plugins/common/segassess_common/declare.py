@@ -71,9 +71,9 @@ class Option(NamedTuple):
         return ",".join(map(str, self.default)) if self.many else str(self.default)
 
     @property
-    def value_text(self) -> str:
-        """What stands for the value in ``--help``."""
-        one = "|".join(self.choices) or _PLACEHOLDERS[self.kind]
+    def usage(self) -> str:
+        """The flag, and what stands for its value."""
+        one = f"{self.flag} {'|'.join(self.choices) or _PLACEHOLDERS[self.kind]}".strip()
         return f"{one},..." if self.many and not self.slots else one
 
 
@@ -136,6 +136,16 @@ def options_of(cls: type) -> tuple[Option, ...]:
             if name in fields and name not in found:
                 found[name] = _describe(fields[name], (owner.__doc__ or "").splitlines()[0].rstrip("."))
     return tuple(sorted(found.values(), key=lambda declared: declared.wipp is None))
+
+
+def input_paths(arguments: OptionSet) -> list[Path]:
+    """The files and folders that a stage reads. Not folders of results, in which it may replace its own files."""
+    paths = []
+    for declared in options_of(type(arguments)):  # type: ignore[arg-type]
+        if declared.is_path and not declared.is_output and (value := getattr(arguments, declared.name)):
+            given = value if declared.many else [value]
+            paths += [path for path in given if declared.name != "results" or not path.is_dir()]
+    return paths
 
 
 def _describe(field: dataclasses.Field, section: str) -> Option:

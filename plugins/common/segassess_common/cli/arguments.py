@@ -30,7 +30,9 @@ def normalise(words: list[str], options: Iterable[Option]) -> list[str]:
             others.append(word)
         elif equals or (queue and queue[-1].partition("=")[0] not in by_flag):
             value = value if equals else queue.pop()
-            values.append((slot, f"{declared.flag}={_value(declared, value)}"))
+            if declared.is_path and not value:  # an unset shell variable would mean the current folder
+                raise typer.BadParameter("the path is empty.", param_hint=flag)
+            values.append((slot, f"{declared.flag}={value}"))
         else:
             raise typer.BadParameter("it needs a value.", param_hint=flag)
     values.sort(key=lambda entry: entry[0])
@@ -52,9 +54,3 @@ def _truth(flag: str, value: str) -> bool:
     if TRUTH[value.lower()] and flag in polus.REFUSED:
         raise typer.BadParameter(f"{polus.REFUSED[flag]}. Leave it out.", param_hint=flag)
     return TRUTH[value.lower()]
-
-
-def _value(declared: Option, value: str) -> str:
-    if declared.is_path and not value:  # an unset shell variable would mean the current folder
-        raise typer.BadParameter("the path is empty.", param_hint=declared.flag)
-    return polus.table_format(value) if declared.name == "table_format" else value

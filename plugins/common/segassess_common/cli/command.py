@@ -87,9 +87,11 @@ def run_program(command: Any, name: str) -> None:
 
 
 def _execute(stage: Stage, values: dict[str, Any]) -> None:
+    if "table_format" in values:
+        values["table_format"] = polus.table_format(values["table_format"])
     try:
         with console_log(quiet=values["quiet"]) as warnings:
-            summary = stage.run(stage.arguments(**(_from_environment(stage.options) | values)), warnings)
+            summary = stage.run(stage.arguments(**values), warnings)
     except (InputError, OSError) as error:
         print(f"Error: {error}", file=sys.stderr)
         raise typer.Exit(2 if isinstance(error, InputError) else 1) from None
@@ -97,15 +99,11 @@ def _execute(stage: Stage, values: dict[str, Any]) -> None:
         typer.echo(summary)
 
 
-def _from_environment(options: tuple[Option, ...]) -> dict[str, str]:
-    return {o.name: polus.table_format(os.environ[o.env]) for o in options if o.env and os.environ.get(o.env)}
-
-
 def _parameter(declared: Option) -> inspect.Parameter:
     """Typer gets text; the options' dataclass converts and checks it, as it does for Python callers."""
     kind: Any = bool if declared.kind is bool else list[str] | None if declared.many else str | None
     default = inspect.Parameter.empty if declared.required else False if kind is bool else None
-    annotation = Annotated[kind, typer.Option(declared.flag)]
+    annotation = Annotated[kind, typer.Option(declared.flag, envvar=declared.env)]
     return inspect.Parameter(declared.name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
 
 
@@ -113,7 +111,6 @@ def _help_sections(options: tuple[Option, ...]) -> dict[str, list[tuple[str, str
     sections: dict[str, list[tuple[str, str]]] = {"Input": [], "Output": []}
     for declared in options:
         note = " [required]" if declared.required else declared.default_text and f" [default: {declared.default_text}]"
-        row = f"{declared.flag} {declared.value_text}".strip(), declared.help + note
-        sections.setdefault(declared.section, []).append(row)
+        sections.setdefault(declared.section, []).append((declared.usage, declared.help + note))
     sections["Other"] = [("--version", "Show the version and exit."), ("--help", "Show this and exit.")]
     return {section: rows for section, rows in sections.items() if rows}

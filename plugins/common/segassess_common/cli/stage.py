@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
-from segassess_common.declare import Option, needs_of, options_of
+from segassess_common.declare import Option, input_paths, needs_of, options_of
 from segassess_common.output import OutputFolder, output_folder
 
 Work = Callable[[Any, OutputFolder], str | None]  # it may return a summary, to be shown at the end
@@ -40,18 +40,12 @@ class Stage(NamedTuple):
         if arguments.preview:
             self._preview(arguments)
             return None
-        values = {declared: getattr(arguments, declared.name) for declared in self.options}
-        inputs = [
-            path
-            for declared, value in values.items()
-            if declared.is_path and value and not declared.is_output
-            for path in (value if declared.many else [value])
-        ]
         # To list masks one must open every image, so the stages that write them check their own destinations.
-        makes_masks = any(declared.is_output and declared.wipp == "collection" for declared in values)
+        makes_masks = any(declared.is_output and declared.wipp == "collection" for declared in self.options)
         planned = () if makes_masks else self.writes(arguments)
+        inputs = input_paths(arguments)
         with output_folder(arguments.out_dir, self.name, arguments.table_format, inputs, planned) as output:
-            output.record["options"] = {declared.key: value for declared, value in values.items()}
+            output.record["options"] = {declared.key: getattr(arguments, declared.name) for declared in self.options}
             output.record["warnings"] = warnings
             return self.work(arguments, output)
 

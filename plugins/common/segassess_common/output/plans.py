@@ -41,7 +41,7 @@ def plan(folder: Path, stage: str, names: Collection[str], inputs: Collection[Pa
     amended = {
         owner: rest for owner in touched.keys() - {stage} if (rest := _without(touched[owner], taken))["checksums"]
     }
-    return Plan(outgoing, amended, _warnings(folder, edited, amended, records, touched))
+    return Plan(outgoing, amended, _warnings(folder, edited, amended, records, touched, taken))
 
 
 def _other_formats(name: str) -> list[str]:
@@ -75,13 +75,19 @@ def _without(record: Record, taken: set[str]) -> Record:
 
 
 def _warnings(
-    folder: Path, edited: list[str], amended: dict[str, Record], records: dict[str, Record], touched: dict[str, Record]
+    folder: Path,
+    edited: list[str],
+    amended: dict[str, Record],
+    records: dict[str, Record],
+    touched: dict[str, Record],
+    taken: set[str],
 ) -> list[str]:
     """About what stays in the folder from earlier runs."""
     warnings = []
     if edited:
         warnings.append(f"Kept in {folder} from an earlier run, because they were changed since: {some(edited)}.")
-    measurements_change = not all(map(_analyses_results, touched.values()))
+    measured = {name for record in touched.values() if not _analyses_results(record) for name in record["checksums"]}
+    measurements_change = any(name.endswith(TABLE_SUFFIXES) for name in measured & taken)
     for owner, record in records.items():
         earlier = f"an earlier `segassess {owner}` in {folder}"
         if owner in amended:
