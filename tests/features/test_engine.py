@@ -48,7 +48,8 @@ def test_only_positions_change_with_position():
 @pytest.mark.parametrize("turn", [np.flipud, np.fliplr, np.transpose, np.flip])
 def test_flips_change_only_what_has_a_direction(turn):
     # Small shapes put many pixels and corners exactly on a border between wedges or rings, or on a chord's line.
-    specks = (np.random.default_rng(0).random((600, 8, 60)) < 0.7) * np.arange(21, 621)[:, None, None]
+    filled = np.linspace(0.05, 0.8, 600)[:, None, None]
+    specks = (np.random.default_rng(0).random((600, 8, 60)) < filled) * np.arange(21, 621)[:, None, None]
     specks[:, :, 7:] = 0
     labels = np.vstack([random_pair(5)[0], *specks])
     image = noise(labels.shape)

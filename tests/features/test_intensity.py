@@ -123,6 +123,13 @@ def test_a_pixel_between_wedges_is_shared():
     image = np.ones((3, 3))
     image[0, 0] = 5
     agree(only(np.ones((3, 3)), image, "radial"), {"radial_cv_4": np.sqrt(0.75) / 1.5, "radial_cv_0": 0})
+    agree(only(np.ones((3, 3)), image, "radial"), {"radial_share_0": 1 / 13, "radial_mean_0": 9 / 13})
+
+
+@pytest.mark.parametrize("row", [[1, 1, 0, 1], [1, 0, 1, 1]])
+def test_a_pixel_between_rings_is_in_the_outer(row):
+    # One pixel has r = 1/3 and d = 1, so 8 r / (r + d) is 2, but for rounding.
+    agree(only([row], np.ones((1, 4)), "radial"), {"radial_share_1": 0, "radial_share_2": 1 / 3})
 
 
 def test_rings_of_an_even_disc_hold_their_share_of_the_area():

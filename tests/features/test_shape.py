@@ -111,6 +111,9 @@ def test_feret_diameters(spacing):
 
 def test_equal_diameters_give_the_first_angle():
     agree(only(np.ones((6, 6))), {"feret_min_angle": 0, "feret_max_angle": 45})
+    tee = np.zeros((12, 9))
+    tee[0], tee[:, 4] = 1, 1  # its hull is narrowest across either slanting side
+    agree(only(tee), {"feret_min_angle": np.degrees(np.arctan2(4, 11))})
     agree(only(np.ones((3, 4))), {"feret_min": 3, "feret_min_angle": 90, "feret_max": 5})
 
 
@@ -161,6 +164,10 @@ def test_chords(spacing):
             row,
             {"longest_chord_min_angle": 10 * np.argmin(longest), "longest_chord_max_angle": 10 * np.argmax(longest)},
         )
+
+
+def test_the_line_that_halves_two_equal_pieces_misses_both():
+    assert only([[1, 0, 0, 0, 1]])["martin_min"] == 0
 
 
 def test_chords_of_a_disc_and_a_rectangle():

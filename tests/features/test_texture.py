@@ -114,3 +114,10 @@ def test_the_nyxus_names_are_nyxuses_and_agree_where_it_follows_the_same_definit
             close = 0.05 if "entropy" in feature.name or "information" in feature.name else 1e-6
             expected = abs(theirs[feature.nyxus.split()[0]])
             assert abs(row[feature.name]) == pytest.approx(expected, rel=close), feature.name
+
+
+def test_of_equal_gradients_the_first_level_counts():
+    # The levels hold 3, 1, 1, 3, 1, 1, 3 and 1 pixels, so the gradient is −2 at both ends and 1 at levels 3 and 6.
+    image = np.repeat(np.arange(8), (3, 1, 1, 3, 1, 1, 3, 1))[None]
+    row = only(np.ones(image.shape), image, "levels", grey_levels=8)
+    agree(row, {"level_min_gradient": -2, "level_min_gradient_level": 1, "level_max_gradient_level": 3})

@@ -63,6 +63,8 @@ def test_nyxus(compare):
 
 def test_channels_are_never_blurred_into_one_distribution(compare):
     text = "mask_image,ROI_label,c_index,MEAN\na.tif,1,0,10\na.tif,1,1,900\n"
+    longer = text + "a.tif,2,0,5\n"
+    assert "several rows for ROI_label 1" in compare(longer, longer, status=2)
     assert "several rows for ROI_label 1 of the image a" in compare(text, text, status=2)
     table = compare(text, text.replace("900", "901"), imageColumn="mask_image,C_INDEX")
     assert summary(table) == [("a_0", "MEAN", 1, 1, 0), ("a_1", "MEAN", 1, 1, 1)]

@@ -209,6 +209,8 @@ def _at_half(lengths: np.ndarray) -> float:
         if rest <= lengths[line] * (1 + EQUAL) and lengths[line] > 0:
             offset = rest / lengths[line] - 0.5
             other = min(max(line + (1 if offset > 0 else -1), 0), len(lengths) - 1)
+            if offset > 0.5 - EQUAL and lengths[other] == 0:  # the halves are separate pieces
+                return 0.0
             return lengths[line] + abs(offset) * (lengths[other] - lengths[line])
         rest -= lengths[line]
     return 0.0
