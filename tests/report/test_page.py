@@ -18,11 +18,14 @@ from segassess_common.tables.results import ResultTables
 from segassess_report import page as page_module
 from segassess_report.methods import LABEL_WIDTH, style_methods
 from segassess_report.plots.sheet import text_width
-from segassess_report.reading.bias import feature_bias
+from segassess_report.reading.bias import distortions, feature_bias
 from segassess_report.reading.failures import recall_by_size
 from segassess_report.reading.folders import read_results
 from segassess_report.reading.series import find_series
 from segassess_report.reading.study import Study
+from segassess_selection.options import Options as SelectionOptions
+from segassess_selection.select import selection_tables
+from tests.compare.tables import score_table
 from tests.report.pages import Page, compared, page_of, pixel_results, write_collection
 from tests.support import boxes, segassess, write_images
 
@@ -117,6 +120,26 @@ def test_bias_joins_each_match_by_its_own_labels_and_file_names(tmp_path):
     assert list(zip(area.true, area.predicted, strict=True)) == [(70, 90), (100, 110), (80, 100), (100, 110)]
     assert area.limits == pytest.approx(15 + 1.96 * np.std([20, 10, 20, 10], ddof=1) * np.array([-1, 1]))
     assert "m +5.6% (+17%)" in Page(out).sections["failures"]  # medians of 95 and 105, against 90
+
+
+def test_errors_are_shares_of_the_true_objects_and_of_the_predictions():
+    counts = {"n_gt": 10, "n_pred": 8, "tp": 6, "fn": 4, "fp": 2, "splits": 1, "merges": 2}
+    page = page_of({"region_total": pl.DataFrame({"method": "m", "class": 1, **counts})})
+    assert (
+        "misses 40% of the 10 true objects, and 25% of its 8 predictions are spurious. It makes 2 merges and 1 split"
+        in page.text
+    )
+
+
+def test_the_most_distorted_features_are_those_with_the_greatest_distance():
+    totals = pl.DataFrame({"method": "m", "class": 1, "feature": list("abcdefghijkl"), "ks": np.arange(12) / 12})
+    assert "".join(distortions(Study({"histogram_total": totals}, []), 1)) == "lkjihgfedc"
+
+
+def test_the_leading_components_are_said_to_explain_their_sum():
+    a, b = np.tile([0, 1], (2, 4)), np.tile([0, 0, 1, 1], (2, 2))
+    tables = selection_tables({"region": score_table(f1=a, iou=a, pq=b)}, SelectionOptions())
+    assert "2 components explain 100% of the variance of 3 metrics." in page_of(tables).text
 
 
 def test_recall_by_size():

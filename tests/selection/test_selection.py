@@ -57,18 +57,21 @@ def test_pca_agrees_with_scikit_learn(level, table, columns):
     assert (loadings.max(axis=1) > abs(loadings).max(axis=1) - 1e-9).all()
 
 
+@pytest.mark.parametrize("most", [60, 250], ids=["stopped", "up to 90%"])
 @pytest.mark.parametrize("images", [60, 200], ids=["more metrics than rows", "more rows than metrics"])
-def test_the_first_fifty_of_many_components_are_those_of_the_full_pca(monkeypatch, images):
+def test_the_first_of_many_components_are_those_of_the_full_pca(monkeypatch, caplog, images, most):
     monkeypatch.setattr(spectrum, "LARGEST_PRODUCT", 100)
+    monkeypatch.setattr(spectrum, "MOST", most)
     table = histogram_table([f"f{index:02}" for index in range(20)], DISTANCES, images=images)
     found, columns = selected(histogram=table), wide(table)
-    pca = PCA(svd_solver="full").fit(scale(columns.select(sorted(columns.columns)).to_numpy()))
-    percents = 100 * pca.explained_variance_ratio_[:50]
-    assert percents.sum() < 90
+    pca = PCA(0.9, svd_solver="full").fit(scale(columns.select(sorted(columns.columns)).to_numpy()))
+    percents = 100 * pca.explained_variance_ratio_[:most]
+    assert 60 < pca.n_components_ < 250
     assert found["selection_components"]["leading"].all()
     np.testing.assert_allclose(found["selection_components"]["variance_percent"], percents, rtol=1e-12)
-    np.testing.assert_allclose(found["selection"]["importance"], percents @ abs(pca.components_[:50]), rtol=1e-9)
-    assert found["selection"]["selected"].sum() == 50
+    np.testing.assert_allclose(found["selection"]["importance"], percents @ abs(pca.components_[:most]), rtol=1e-9)
+    assert found["selection"]["selected"].sum() == len(percents)
+    assert (f"stops at {len(percents)} components" in caplog.text) == (most == 60)
 
 
 @pytest.mark.parametrize("largest_product", [0, 1000], ids=["by Lanczos", "directly"])
@@ -78,12 +81,18 @@ def test_the_first_fifty_of_many_components_are_those_of_the_full_pca(monkeypatc
 )
 def test_the_spectrum_of_a_matrix_with_known_eigenvalues(monkeypatch, largest_product, eigenvalues):
     monkeypatch.setattr(spectrum, "LARGEST_PRODUCT", largest_product)
+    monkeypatch.setattr(spectrum, "FEWEST", 12)
     size, count = len(eigenvalues), min(len(eigenvalues), 12)
     factor = np.linalg.qr(np.random.default_rng(0).normal(size=(size, size)))[0] * np.sqrt(eigenvalues)
-    found, vectors = spectrum.top_spectrum(factor, 12)
+    found, vectors = spectrum.top_spectrum(factor, total=1)
     np.testing.assert_allclose(found, eigenvalues[:count], atol=1e-11)
     np.testing.assert_allclose(vectors @ vectors.T, np.eye(count), atol=1e-11)
     np.testing.assert_allclose(vectors @ factor @ factor.T, found[:, None] * vectors, atol=1e-10)
+
+
+def test_the_search_goes_on_past_a_block_of_equal_eigenvalues(monkeypatch):
+    monkeypatch.setattr(spectrum, "LARGEST_PRODUCT", 0)
+    np.testing.assert_allclose(spectrum.top_spectrum(np.eye(120), total=69.5).eigenvalues, np.ones(70))
 
 
 def test_the_short_list_has_one_metric_for_each_thing_that_varies():

@@ -7,14 +7,17 @@ import numpy as np
 from segassess_selection.spectrum import top_spectrum
 
 EXPLAINED_PERCENT = 90
-MOST_COMPONENTS = 50  # hundreds of features can need a thousand to explain that much, which is no short list
 DIGITS = 9  # beyond these, metrics that say the same (sensitivity and fnr) differ only by rounding
 
 
 class Components(NamedTuple):
-    percents: np.ndarray  # of the variance, for the first `MOST_COMPONENTS` that have any, falling
+    percents: np.ndarray  # of the variance, falling, for those that were computed and have any
     leading: int  # how many it takes to explain `EXPLAINED_PERCENT`, or all if they do not
     loadings: np.ndarray  # component × metric, of unit length: the leading ones, and the second in any case
+
+    @property
+    def explained(self) -> float:
+        return self.percents[: self.leading].sum().round(DIGITS)
 
     @property
     def importance(self) -> np.ndarray:
@@ -24,7 +27,7 @@ class Components(NamedTuple):
 def principal_components(values: np.ndarray) -> Components:
     """`values` is metric × observation. Each component's strongest loading is positive."""
     wide = values.shape[0] > values.shape[1]  # then the observations' products make the smaller matrix
-    spectrum = top_spectrum(values.T if wide else values, MOST_COMPONENTS)
+    spectrum = top_spectrum(values.T if wide else values, len(values) * EXPLAINED_PERCENT / 100)
     percents = 100 * spectrum.eigenvalues / len(values)
     percents = percents[percents.round(DIGITS) > 0]
     leading = 1 + int(np.searchsorted(percents[:-1].cumsum().round(DIGITS), EXPLAINED_PERCENT))

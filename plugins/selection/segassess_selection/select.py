@@ -14,7 +14,7 @@ from segassess_common.tables.scores import ImageScores, image_scores, levels_in,
 from segassess_histogram.metrics import DISTANCES
 from segassess_selection.boosting import catboost_importance
 from segassess_selection.options import Options
-from segassess_selection.pca import Components, principal_components, strongest_first
+from segassess_selection.pca import EXPLAINED_PERCENT, Components, principal_components, strongest_first
 from segassess_selection.standardise import Standardised, standardise
 
 REPEATS_ABOVE = 0.95  # the correlation beyond which a metric adds nothing to one already chosen
@@ -73,6 +73,12 @@ def _analyse(scores: ImageScores, options: Options) -> dict[str, dict]:
     if not data.names:
         return dropped
     components = principal_components(data.values)
+    if components.explained < EXPLAINED_PERCENT:
+        log.warning(
+            "Selection stops at %d components, which explain only %d%% of the %s metrics of class %d. "
+            "Fewer --features give a shorter list.",
+            *(components.leading, components.explained, scores.level, scores.cls),
+        )
     numbers = 1 + np.arange(len(components.percents))
     loadings = components.loadings[:MOST_LOADINGS]
     return dropped | {

@@ -10,17 +10,18 @@ from markupsafe import Markup
 from segassess_report.plots.sheet import DPI, WIDTH, Inset, Sheet, Style, Text
 
 ANCHORS = {"left": "start", "center": "middle", "right": "end"}
-SHARED = 'font-family="DejaVu Sans, sans-serif" stroke-linecap="round" stroke-linejoin="round"'
+ROUND = 'stroke-linecap="round" stroke-linejoin="round"'
 NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
 
 
 def svg_element(sheet: Sheet) -> Markup:
-    """For the page, which sets its size."""
-    return Markup(_svg(sheet, SHARED))
+    """For the page, which sets its size and font."""
+    return Markup(_svg(sheet, ROUND))
 
 
 def svg_file(sheet: Sheet) -> bytes:
-    return _svg(sheet, f'{NAMESPACES} width="{WIDTH}pt" height="{sheet.height:g}pt" {SHARED}').encode()
+    size = f'width="{WIDTH}pt" height="{sheet.height:g}pt"'
+    return _svg(sheet, f'{NAMESPACES} {size} font-family="DejaVu Sans, sans-serif" {ROUND}').encode()
 
 
 def _svg(sheet: Sheet, attributes: str) -> str:
