@@ -98,6 +98,13 @@ def test_mask_dir_takes_the_masks(tmp_path):
     assert not (run.out / "recommended").exists()
 
 
+@pytest.mark.parametrize("mask_dir", ["out/recommended", "chosen"])
+def test_a_second_run_replaces_the_masks_among_the_results(tmp_path, mask_dir):
+    for mask in (FLAWED["fat"], TRUTH):
+        recommend(tmp_path, {"only": mask}, ["consensus"], maskDir=tmp_path / mask_dir)
+    assert np.array_equal(tifffile.imread(tmp_path / mask_dir / "a.ome.tif") > 0, TRUTH)
+
+
 def test_the_consensus_costs_at_most_a_quarter_of_the_score():
     evidence = dict.fromkeys("abc", Evidence(0.2, 0.8, 0.5))
     judged = judge(evidence, {"a": Opinion(0.0), "b": Opinion(1.0), "c": Opinion(1.0)}, 10_000)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from segassess_common.declare import OptionSet, option, options_of
+from segassess_common.declare import OptionSet, input_paths, option
 from segassess_common.errors import InputError
 from segassess_common.options import Output
 from segassess_common.output import OutputFolder
@@ -77,7 +77,7 @@ def check_destination(arguments: Any, dataset: "Dataset", folder: Path, names: I
 
     require_bfio()
     targets = [folder / name for name in names]
-    input_folders = {_identity(path) for path in _input_paths(arguments) if path.is_dir()}
+    input_folders = {_identity(path) for path in input_paths(arguments) if path.is_dir()}
     for parent in dict.fromkeys(target.parent for target in targets):
         if parent.exists() and _identity(parent) in input_folders:
             raise InputError(f"{parent} is among the inputs, so masks cannot be written there. Choose another folder.")
@@ -87,13 +87,6 @@ def check_destination(arguments: Any, dataset: "Dataset", folder: Path, names: I
         for target in existing:
             if _identity(target) in inputs:
                 raise InputError(f"{target} is among the inputs and would be overwritten. Choose another folder.")
-
-
-def _input_paths(arguments: Any) -> Iterator[Path]:
-    for declared in options_of(type(arguments)):  # type: ignore[arg-type]
-        value = getattr(arguments, declared.name)
-        if declared.is_path and value and not declared.is_output and declared.name != "results":
-            yield from value if declared.many else [value]
 
 
 def _identity(path: str | Path) -> tuple[int, int]:
