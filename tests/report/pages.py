@@ -72,7 +72,7 @@ def compared(tables, variables=None, **options):
 
 
 def page_of(tables, dataset=None, **record):
-    records = [{"stage": "run", "version": "9.9", **record}]
+    records = [{"stage": "run", "version": "9.9", "options": {"alpha": 0.05, "seed": 0}, **record}]
     return Page(report_files(tables, records, Options(workers=1), dataset)["report.html"])
 
 

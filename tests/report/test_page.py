@@ -184,6 +184,13 @@ def test_the_methods_paragraph_follows_the_record():
     assert "fnr False negative rate: share of the ground truth that was missed. lower 0 to 1" in reference
 
 
+def test_a_page_without_the_record_invents_no_alpha_and_no_seed():
+    scores = {"a": [0.5] * 40, "b": np.linspace(0.4, 0.9, 40), "c": np.linspace(0.3, 0.9, 40)}
+    page = page_of(compared(pixel_results(scores), alpha=0.01), options={})
+    assert "gives p below the α given to compare" in page.sections["verdict"]
+    assert not any(claim in page.text for claim in ("α = ", "(seed", "The methods differ"))
+
+
 def test_rankings_that_were_made_apart_name_no_winner(folders, tmp_path):
     apart = [
         segassess("run", tmp_path / name, gtDir=folders["gtDir"], predDir=folder, method=name).out
@@ -193,7 +200,7 @@ def test_rankings_that_were_made_apart_name_no_winner(folders, tmp_path):
     together = segassess("compare", tmp_path / "compared", results=apart, alpha=0.2).out
     page = Page(segassess("report", tmp_path / "b", results=[together, *apart]).out)
     assert "no tests" not in page.headline
-    assert "gives p below 0.2." in page.sections["verdict"]
+    assert "gives p below α = 0.2." in page.sections["verdict"]
 
 
 def test_the_page_describes_the_comparison_that_replaced_that_of_run(tmp_path):
@@ -202,7 +209,7 @@ def test_the_page_describes_the_comparison_that_replaced_that_of_run(tmp_path):
     out = segassess("run", tmp_path / "out", features="area", metadata=metadata, groupBy="well", **folders).out
     segassess("compare", out, results=out, alpha=0.001, seed=7)
     page = Page(segassess("report", tmp_path / "page", results=out).out)
-    assert "gives p below 0.001." in page.sections["verdict"]
+    assert "gives p below α = 0.001." in page.sections["verdict"]
     assert "α = 0.001. The 95% intervals come from 2,000 bootstrap resamples of the images (seed 7)" in page.text
 
 

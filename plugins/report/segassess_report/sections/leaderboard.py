@@ -45,7 +45,7 @@ def _verdict(study: Study, board: Standings) -> Iterator[Block]:
         return
     if len(board.rows) > 1 or board.n_units > 1:  # or else the headline has said it all
         yield Paragraph(verdict.lead(board, study.unit))
-    yield from map(Paragraph, verdict.certainty(board, study.unit, study.setting("alpha", 0.05)))
+    yield from map(Paragraph, verdict.certainty(board, study.unit, study.setting("alpha")))
     if sentences := verdict.other_levels(board, _other_boards(study, board)):
         yield Paragraph(prose(*sentences))
     yield _leaderboard(board, study.unit)
@@ -258,7 +258,7 @@ def _small_print(study: Study, board: Standings) -> Markup:
         say(
             "“Separated” means that Wilcoxon’s paired test, after Holm’s correction, gives p below {}. Only the "
             "primary metric, {}, can make a method “best”; all others are exploratory.",
-            *(f"{study.setting('alpha', 0.05):g}", verdict.metric_name(board)),
+            *(verdict.significance_level(study.setting("alpha")), verdict.metric_name(board)),
         ),
         "Intervals may overlap for methods that are separated, since the test compares them on the same images.",
         units,

@@ -14,7 +14,7 @@ from segassess_report.reading.headlines import too_few_to_select
 from segassess_report.reading.standings import primary_standings
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
 from segassess_report.sections.scores import TITLES, matching_rule
-from segassess_report.sections.verdict import LEVEL_WORDS
+from segassess_report.sections.verdict import LEVEL_WORDS, significance_level
 from segassess_report.words import code, counted, listed, prose, quoted, say
 
 # These change no result, or are paths of the machine that the page may be sent away from.
@@ -138,13 +138,14 @@ def _statistics(study: Study) -> Iterator[str]:
     elif board.with_duels().duels:
         overall = "Friedman’s test and, in pairs, with " * (len(board.rows) > 2)
         holm = " and Holm’s correction" * (len(board.rows) > 2)
-        alpha = study.setting("alpha", 0.05)
-        yield f"Methods were compared with {overall}Wilcoxon’s two-sided signed-rank test{holm}, at α = {alpha:g}."
+        level = significance_level(study.setting("alpha"))
+        yield f"Methods were compared with {overall}Wilcoxon’s two-sided signed-rank test{holm}, at {level}."
     if board.leader.mean_low is not None and board.n_units < FEWEST_FOR_BOOTSTRAP:
         yield "The 95% intervals are t intervals."
     elif board.leader.mean_low is not None:
-        seed = study.setting("seed", 0, beside="alpha")
-        yield f"The 95% intervals come from {RESAMPLES:,} bootstrap resamples of the {study.unit}s (seed {seed})."
+        seed = study.setting("seed", beside="alpha")
+        seeded = "" if seed is None else f" (seed {seed})"
+        yield f"The 95% intervals come from {RESAMPLES:,} bootstrap resamples of the {study.unit}s{seeded}."
     if study.setting("stratifyBy"):
         yield say("The analysis was repeated for each {}.", _names(study, "stratifyBy", "stratum"))
 

@@ -102,7 +102,7 @@ def _pooled(board: Standings) -> Markup:
     return say("{} it {}leads, with {}{}.", start, "also " * (board.leader.mean is not None), score, against)
 
 
-def certainty(board: Standings, unit: str, alpha: float) -> list[Markup]:
+def certainty(board: Standings, unit: str, alpha: float | None) -> list[Markup]:
     """What the tests allow one to say."""
     if len(board.rows) == 1:
         return [say("There is no other method to compare it with.")]
@@ -117,16 +117,23 @@ def certainty(board: Standings, unit: str, alpha: float) -> list[Markup]:
     if board.too_few:
         return [
             say(
-                "With {}, no difference could reach significance at α = {}, however large: at least {} are needed.",
-                *(counted(board.n_units, unit), f"{alpha:g}", board.units_needed),
+                "With {}, no difference could reach significance at {}, however large: at least {} are needed.",
+                *(counted(board.n_units, unit), significance_level(alpha), board.units_needed),
             )
         ]
     return [*filter(None, [prose(_friedman(board, alpha), *_separations(board, unit)), _contradictions(board, unit)])]
 
 
-def _friedman(board: Standings, alpha: float) -> str:
+def significance_level(alpha: float | None) -> str:
+    """Only the record of `compare` holds it, and tables may have been copied without that."""
+    return "the α given to compare" if alpha is None else f"α = {alpha:g}"
+
+
+def _friedman(board: Standings, alpha: float | None) -> str:
     if board.friedman_p is None or len(board.rows) < 3:
         return ""
+    if alpha is None:
+        return f"Friedman’s test of an overall difference gives {p_value(board.friedman_p)}."
     finding = "The methods differ" if board.friedman_p < alpha else "No overall difference is detected"
     return f"{finding} (Friedman’s {p_value(board.friedman_p)})."
 
