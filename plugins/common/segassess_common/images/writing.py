@@ -113,5 +113,6 @@ def cache_for_writing(image: Image, margin: int = 0, shared_by: int = 1) -> int:
         for span, chunk, size in zip(spans, image.chunk, image.shape, strict=True)
     ]
     pixel_bytes = image.channels * image.dtype.itemsize
-    one_window, whole_band = math.prod(touched), math.prod(touched[:2]) * image.shape[2]
-    return max(one_window * pixel_bytes, min(whole_band * pixel_bytes, CACHE_BYTES // shared_by))
+    one_window, whole_band = (math.prod(touched[:2]) * width * pixel_bytes for width in (touched[2], image.shape[2]))
+    # Part of a band would be pushed out before the next row of windows came back for it.
+    return max(one_window, whole_band) if whole_band <= CACHE_BYTES // shared_by else one_window
