@@ -78,6 +78,25 @@ def test_each_match_agrees_with_distance_maps(monkeypatch, tmp_path, shape, bina
     )
 
 
+def test_a_match_is_measured_to_its_partner_and_not_to_a_nearer_object():
+    # The first object starts at the image's first pixel and is exact; the second lacks 15 columns beside it.
+    truth, prediction = (boxes(np.s_[:9, :9], np.s_[:9, left:60], shape=(12, 64)) for left in (9, 24))
+    found = region_metrics(truth, prediction, boundary=True, match="iou")
+    assert found["matched_hausdorff"] == (0 + 15) / 2
+    second = by_distance_maps(truth == 2, prediction == 2, (1, 1), 2)
+    assert found["matched_boundary_iou"] == pytest.approx((1 + second["boundary_iou"]) / 2)
+    assert {name: found[name] for name in NAMES} == pytest.approx(
+        by_distance_maps(truth > 0, prediction > 0, (1, 1), 2)
+    )
+
+
+def test_each_class_has_its_own_surface():
+    truth, prediction = (np.where(mask > 0, mask % 2 + 1, 0) for mask in random_pair(4, count=21))
+    for cls, found in region_metrics(truth, prediction, boundary=True, classes=(1, 2)).items():
+        expected = by_distance_maps(truth == cls, prediction == cls, (1, 1), 2)
+        assert {name: found[name] for name in NAMES} == pytest.approx(expected)
+
+
 def test_a_wide_band_agrees_with_erosion():
     truth, prediction = (ndimage.binary_dilation(mask > 0, iterations=9) for mask in random_pair(0, (120, 130), 9))
     for width in (3, 4, 5, 9, 14):
