@@ -11,6 +11,11 @@ requirements:
 inputs:
   gtDir: {type: Directory, label: Ground truth, doc: Folder of ground-truth masks.}
   predDir: {type: 'Directory[]', label: Predictions, doc: A folder of masks for each method.}
+  groups:
+    type:
+      type: array
+      items: {type: array, items: Directory}
+    doc: The folders of predDir, in groups that are read alike.
   methods: {type: 'string[]'}
   numbers: {type: 'int[]'}
   patterns:
@@ -18,6 +23,19 @@ inputs:
       type: array
       items: ['null', string]
   thresholds:
+    type:
+      type: array
+      items: ['null', double]
+  groupMethods:
+    type:
+      type: array
+      items: {type: array, items: string}
+  groupNumbers: {type: 'int[]'}
+  groupPatterns:
+    type:
+      type: array
+      items: ['null', string]
+  groupThresholds:
     type:
       type: array
       items: ['null', double]
@@ -106,11 +124,11 @@ inputs:
 outputs:
   parts:
     type: Directory[]
-    doc: A folder of tables for each stage and method.
-    outputSource: [truth/folder, each_method/pixelTables, each_method/regionTables, each_method/featuresTables]
+    doc: A folder of tables for each step.
+    outputSource: [run_truth/folder, run_pixel/folder, run_region/folder, run_features/folder]
     linkMerge: merge_flattened
 steps:
-  truth:
+  run_truth:
     run: ../plugins/features/features.cwl
     in:
       segDir: gtDir
@@ -141,17 +159,54 @@ steps:
       workers: workers
       spacing: spacing
     out: [folder, files]
-  each_method:
-    run: measure-method.cwl
-    scatter: [predDir, method, predPattern, threshold, suffix]
+  run_features:
+    run: ../plugins/features/features.cwl
+    scatter: [segDir, method, predPattern, threshold, outDir]
     scatterMethod: dotproduct
     in:
       shardNumber: shardNumber
-      predDir: predDir
+      segDir: predDir
       method: methods
       predPattern: patterns
       threshold: thresholds
-      suffix: {source: numbers, valueFrom: $(self)-$(inputs.shardNumber)}
+      outDir: {source: numbers, valueFrom: features-$(self)-$(inputs.shardNumber)}
+      intDir: intDir
+      gtDir: gtDir
+      ignoreDir: ignoreDir
+      tableFormat: tableFormat
+      features: features
+      physicalUnits: physicalUnits
+      greyLevels: greyLevels
+      neighbourDistance: neighbourDistance
+      gaborWavelength: gaborWavelength
+      minArea: minArea
+      ignoreLabel: ignoreLabel
+      dropBorder: dropBorder
+      maskType: maskType
+      inputClasses: inputClasses
+      classes: classes
+      gtPattern: gtPattern
+      intPattern: intPattern
+      axes: axes
+      channel: channel
+      maskChannel: maskChannel
+      onError: onError
+      shard: shard
+      filePattern: filePattern
+      workers: workers
+      spacing: spacing
+    out: [folder, files]
+  run_pixel:
+    run: ../plugins/pixel/pixel.cwl
+    scatter: [predDir, method, predPattern, threshold, outDir]
+    scatterMethod: dotproduct
+    in:
+      shardNumber: shardNumber
+      predDir: groups
+      method: groupMethods
+      predPattern: groupPatterns
+      threshold: groupThresholds
+      outDir: {source: groupNumbers, valueFrom: pixel-$(self)-$(inputs.shardNumber)}
       gtDir: gtDir
       ignoreDir: ignoreDir
       tableFormat: tableFormat
@@ -166,20 +221,38 @@ steps:
       shard: shard
       filePattern: filePattern
       workers: workers
+    out: [folder, files]
+  run_region:
+    run: ../plugins/region/region.cwl
+    scatter: [predDir, method, predPattern, threshold, outDir]
+    scatterMethod: dotproduct
+    in:
+      shardNumber: shardNumber
+      predDir: groups
+      method: groupMethods
+      predPattern: groupPatterns
+      threshold: groupThresholds
+      outDir: {source: groupNumbers, valueFrom: region-$(self)-$(inputs.shardNumber)}
+      gtDir: gtDir
+      ignoreDir: ignoreDir
+      tableFormat: tableFormat
       match: match
       radiusFactor: radiusFactor
       iouScore: iouScore
       boundary: boundary
       tolerance: tolerance
       minArea: minArea
+      ignoreLabel: ignoreLabel
       dropBorder: dropBorder
+      maskType: maskType
+      inputClasses: inputClasses
+      classes: classes
+      gtPattern: gtPattern
+      axes: axes
+      maskChannel: maskChannel
+      onError: onError
+      shard: shard
+      filePattern: filePattern
+      workers: workers
       spacing: spacing
-      intDir: intDir
-      features: features
-      physicalUnits: physicalUnits
-      greyLevels: greyLevels
-      neighbourDistance: neighbourDistance
-      gaborWavelength: gaborWavelength
-      intPattern: intPattern
-      channel: channel
-    out: [pixelTables, regionTables, featuresTables]
+    out: [folder, files]

@@ -52,5 +52,18 @@ outputs:
     type:
       type: array
       items: ['null', double]
+  groupNumbers: {type: 'int[]'}
+  groupMethods:
+    type:
+      type: array
+      items: {type: array, items: string}
+  groupPatterns:
+    type:
+      type: array
+      items: ['null', string]
+  groupThresholds:
+    type:
+      type: array
+      items: ['null', double]
   shardShares: {type: 'string[]'}
   shardNumbers: {type: 'int[]'}

@@ -22,13 +22,14 @@ def plan(job: dict[str, Any]) -> dict[str, Any]:
     # Masks that we made are OME-TIFF and no probability maps, whatever they were made from.
     ours = (EXTENSION.sub(".ome.tif", pattern) if given and pattern else ".+"), None
     first = (pattern, job["threshold"]) if given else ours
-    methods = dict.fromkeys(names, first)
+    groups = [(names, *first)]  # methods, with the pattern and the threshold that their masks are read by
     if cleans and job["groundTruth"]:
         cleaned = [f"{name}+cleanup" for name in names]
         check_distinct([*names, *cleaned])
-        methods |= dict.fromkeys(cleaned, ours)
+        groups.append((cleaned, *ours))
     elif cleans:
-        methods = dict.fromkeys(names, ours)
+        groups = [(names, *ours)]
+    methods = [(name, pattern, threshold) for group, pattern, threshold in groups for name in group]
     apart = cleans and (bool(pattern) or job["threshold"] is not None)
     return {
         "makesCandidates": not given,
@@ -39,12 +40,16 @@ def plan(job: dict[str, Any]) -> dict[str, Any]:
         # Folders go by number: a method's name is the user's text, and may be no safe file name.
         "cleanedFolders": [f"cleaned-{number}" for number in range(1, len(names) + 1)],
         "numbers": list(range(1, len(methods) + 1)),
-        "methods": list(methods),
-        "patterns": [pattern for pattern, _ in methods.values()],
-        "thresholds": [threshold for _, threshold in methods.values()],
+        **columns(methods, "methods", "patterns", "thresholds"),
+        "groupNumbers": list(range(1, len(groups) + 1)),
+        **columns(groups, "groupMethods", "groupPatterns", "groupThresholds"),
         "shardShares": [f"{number}/{shards}" for number in range(1, shards + 1)],
         "shardNumbers": list(range(1, shards + 1)),
     }
+
+
+def columns(rows: list[Any], *names: str) -> dict[str, list[Any]]:
+    return {name: [row[index] for row in rows] for index, name in enumerate(names)}
 
 
 def given_names(job: dict[str, Any]) -> list[str]:

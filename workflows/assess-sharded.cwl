@@ -159,7 +159,7 @@ steps:
       predPattern: predPattern
       threshold: threshold
     out: [makesCandidates, cleans, patternToClean, readApart, readAlike, cleanedFolders, numbers, methods, patterns, thresholds,
-      shardShares, shardNumbers]
+      groupNumbers, groupMethods, groupPatterns, groupThresholds, shardShares, shardNumbers]
   clean_up:
     run: ../cwl/clean-up.cwl
     when: $(inputs.enabled)
@@ -177,10 +177,18 @@ steps:
         source: [predDir, clean_up/folders]
         linkMerge: merge_flattened
         pickValue: all_non_null
+      groups:
+        source: [predDir, clean_up/folders]
+        linkMerge: merge_nested
+        pickValue: all_non_null
       methods: plan/methods
       numbers: plan/numbers
       patterns: plan/patterns
       thresholds: plan/thresholds
+      groupMethods: plan/groupMethods
+      groupNumbers: plan/groupNumbers
+      groupPatterns: plan/groupPatterns
+      groupThresholds: plan/groupThresholds
       shard: plan/shardShares
       shardNumber: plan/shardNumbers
       gtDir: gtDir

@@ -128,7 +128,7 @@ steps:
       predPattern: predPattern
       threshold: threshold
     out: [makesCandidates, cleans, patternToClean, readApart, readAlike, cleanedFolders, numbers, methods, patterns, thresholds,
-      shardShares, shardNumbers]
+      groupNumbers, groupMethods, groupPatterns, groupThresholds, shardShares, shardNumbers]
   candidates:
     run: ../plugins/threshold/threshold.cwl
     when: $(inputs.enabled)

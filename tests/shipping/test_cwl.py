@@ -110,6 +110,8 @@ def test_cleaned_masks_are_read_as_what_they_are():
     assert planned["methods"] == ["a", "b", "a+cleanup", "b+cleanup"]
     assert planned["patterns"] == ["x_{n:d}.png"] * 2 + ["x_{n:d}.ome.tif"] * 2
     assert planned["thresholds"] == [128, 128, None, None]
+    assert planned["groupMethods"] == [["a", "b"], ["a+cleanup", "b+cleanup"]]
+    assert (planned["groupPatterns"], planned["groupThresholds"]) == (["x_{n:d}.png", "x_{n:d}.ome.tif"], [128, None])
     assert planned["readApart"]
     assert plan(JOB | {"cleanup": [True]})["readAlike"]
     assert plan(JOB)["methods"] == ["a", "b"]

@@ -69,7 +69,7 @@ def test_a_killed_run_goes_on_without_redoing_finished_steps(toil, env, tmp_path
     out, _ = run_workflow([*toil, "--no-container", "--restart"], "assess-sharded", tmp_path, options, env=env)
     assert "ranking.csv" in assert_same_tables(out, run_directly(tmp_path, options))
     once = dict.fromkeys(["histogram", "selection", "compare", "report"], 1)
-    assert Counter(calls.read_text().split()) == {"pixel": 8, "region": 8, "features": 10, "gather": 2, **once}
+    assert Counter(calls.read_text().split()) == {"pixel": 2, "region": 2, "features": 10, "gather": 2, **once}
 
 
 @needs_images
@@ -91,5 +91,5 @@ def test_on_a_one_node_slurm(toil, env, tmp_path):
         with slurm(Path(name)) as variables:
             out, _ = run_workflow([*toil, *batch, *shared], "assess-sharded", tmp_path, options, env=env | variables)
         finished = (Path(name) / "finished").read_text()
-    assert finished.count("JobState=COMPLETED") >= 2 * 7 + 5
+    assert finished.count("JobState=COMPLETED") >= 2 * 5 + 5
     assert "ranking.csv" in assert_same_tables(out, run_directly(tmp_path, options))

@@ -27,6 +27,10 @@ OUTPUTS = {
     "methods": "string[]",
     "patterns": array(["null", "string"]),
     "thresholds": array(["null", "double"]),
+    "groupNumbers": "int[]",
+    "groupMethods": array(array("string")),
+    "groupPatterns": array(["null", "string"]),
+    "groupThresholds": array(["null", "double"]),
     "shardShares": "string[]",
     "shardNumbers": "int[]",
 }

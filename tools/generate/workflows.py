@@ -7,7 +7,7 @@ from typing import Any
 from segassess_cleanup.options import Options as CleanupOptions
 from segassess_common.declare import options_of
 from segassess_common.options import ScanOptions
-from tools.generate.cwl import Fields, Process, Workflow, derived, first_of, fixed, joined
+from tools.generate.cwl import Fields, Process, Workflow, array, derived, first_of, fixed, joined
 from tools.generate.planning import OUTPUTS, plan_tool
 
 Tools = Mapping[str, Process]
@@ -16,13 +16,13 @@ TRUTH = {"type": "Directory", "label": "Ground truth", "doc": "Folder of ground-
 MASKS = {"type": "Directory[]", "label": "Predictions", "doc": "A folder of masks for each method."}
 NAMES = {"type": "string[]", "label": "Method names", "doc": "A name for each folder of predDir, in their order."}
 SHARDS = {"type": "int", "label": "Shards", "doc": "How many parts the images are dealt into."}
-MEASURING = ("pixel", "region", "features")
-BY_METHOD = ("methods", "numbers", "patterns", "thresholds")  # the plan's lists with an item for each
+# The plan's lists with an item for each method, and for each group of them: the given masks, and any cleaned ones.
+BY_METHOD = ("methods", "numbers", "patterns", "thresholds")
+BY_GROUP = ("groupMethods", "groupNumbers", "groupPatterns", "groupThresholds")
 
 
 def workflows(tools: Tools) -> list[Process]:
-    parts = {"plan": plan_tool(tools["gather"]), "clean-up": clean_up(tools), "measure-method": measure_method(tools)}
-    parts["measure"] = measure({**tools, **parts})
+    parts = {"plan": plan_tool(tools["gather"]), "clean-up": clean_up(tools), "measure": measure(tools)}
     tools = {**tools, **parts}
     return [*parts.values(), assess(tools, sharded=False), assess(tools, sharded=True), no_ground_truth(tools)]
 
@@ -42,23 +42,6 @@ def clean_up(tools: Tools) -> Workflow:
     return flow
 
 
-def measure_method(tools: Tools) -> Workflow:
-    flow = Workflow(
-        "cwl/measure-method.cwl",
-        "Measure one method",
-        "Score one method's masks by pixels and by objects, and measure their features.",
-        gtDir=TRUTH,
-        predDir={"type": "Directory"},
-        method={"type": "string"},
-        suffix={"type": "string", "doc": "Tells its output folders from those of other methods and shards."},
-    )
-    listed: Fields = {name: {"source": [name], "linkMerge": "merge_nested"} for name in ("predDir", "method")}
-    for stage, masks in zip(MEASURING, (listed, listed, {"segDir": "predDir"}), strict=True):
-        flow.step(f"run_{stage}", tools[stage], outDir=derived("suffix", f"{stage}-$(self)"), **masks)
-        flow.output(f"{stage}Tables", "Directory", f"The tables of {stage}.", f"run_{stage}/folder")
-    return flow
-
-
 def measure(tools: Tools) -> Workflow:
     flow = Workflow(
         "cwl/measure.cwl",
@@ -66,11 +49,12 @@ def measure(tools: Tools) -> Workflow:
         "Measure the ground truth and every method, on all the images or on one shard.",
         gtDir=TRUTH,
         predDir=MASKS,
-        **{name: {"type": OUTPUTS[name]} for name in BY_METHOD},
+        groups={"type": array(array("Directory")), "doc": "The folders of predDir, in groups that are read alike."},
+        **{name: {"type": OUTPUTS[name]} for name in (*BY_METHOD, *BY_GROUP)},
         shardNumber={"type": "int", "default": 1},
     )
     flow.step(
-        "truth",
+        "run_truth",
         tools["features"],
         segDir="gtDir",
         method=fixed("ground_truth"),
@@ -79,11 +63,11 @@ def measure(tools: Tools) -> Workflow:
         predPattern=None,
         threshold=None,
     )
-    each: Fields = {"predDir": "predDir", "method": "methods", "predPattern": "patterns", "threshold": "thresholds"}
-    each["suffix"] = derived("numbers", "$(self)-$(inputs.shardNumber)")
-    flow.step("each_method", tools["measure-method"], scatter=list(each), shardNumber="shardNumber", **each)
-    folders = joined("truth/folder", *(f"each_method/{stage}Tables" for stage in MEASURING))
-    flow.output("parts", "Directory[]", "A folder of tables for each stage and method.", folders)
+    _scatter(flow, tools, "features", {"segDir": "predDir"}, BY_METHOD)
+    for stage in ("pixel", "region"):  # they take several methods, and then read the ground truth only once
+        _scatter(flow, tools, stage, {"predDir": "groups"}, BY_GROUP)
+    folders = joined(*(f"run_{stage}/folder" for stage in ("truth", "pixel", "region", "features")))
+    flow.output("parts", "Directory[]", "A folder of tables for each step.", folders)
     return flow
 
 
@@ -107,7 +91,8 @@ def assess(tools: Tools, *, sharded: bool) -> Workflow:
         tools["measure"],
         scatter=list(shards) if sharded else (),
         predDir=masks,
-        **{name: f"plan/{name}" for name in BY_METHOD},
+        groups=joined("predDir", "clean_up/folders", optional=True) | {"linkMerge": "merge_nested"},
+        **{name: f"plan/{name}" for name in (*BY_METHOD, *BY_GROUP)},
         **(shards if sharded else dict.fromkeys(shards)),
     )
     flat, nested = (None, "measure/parts") if sharded else ("measure/parts", None)
@@ -159,6 +144,13 @@ def no_ground_truth(tools: Tools) -> Workflow:
     flow.output("consensusMasks", "Directory", "The STAPLE consensus of each image.", "consensus/masks")
     flow.output("candidateMasks", "Directory?", "Without predDir, a subfolder for each algorithm.", "candidates/folder")
     return flow
+
+
+def _scatter(flow: Workflow, tools: Tools, stage: str, masks: Fields, lists: tuple[str, ...]) -> None:
+    methods, numbers, patterns, thresholds = lists
+    each = masks | {"method": methods, "predPattern": patterns, "threshold": thresholds}
+    each["outDir"] = derived(numbers, f"{stage}-$(self)-$(inputs.shardNumber)")
+    flow.step(f"run_{stage}", tools[stage], scatter=list(each), shardNumber="shardNumber", **each)
 
 
 def _plan(flow: Workflow, tools: Tools, **wiring: Any) -> None:
