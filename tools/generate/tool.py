@@ -40,7 +40,7 @@ def tool(plugin: Plugin) -> Process:
 
 
 def _inputs(plugin: Plugin) -> Fields:
-    inputs = {option.key: WORKERS if option.name == "workers" else _input(option) for option in plugin.inputs}
+    inputs: Fields = {option.key: WORKERS if option.name == "workers" else _input(option) for option in plugin.inputs}
     if plugin.name == "gather":
         # A step scattered over shards gives a list of lists, which only JavaScript could flatten.
         flat = inputs["results"]
