@@ -63,7 +63,7 @@ class Batch:
 
     @cached
     def depth(self) -> np.ndarray:
-        return depth.depths(self.painted, self.steps, self.spacing)
+        return depth.depths(self.painted, self.runs, self.spacing)
 
     def crops(self) -> Iterator[tuple[np.ndarray, ...]]:
         """Each object's mask, as an array of its box."""

@@ -7,8 +7,7 @@ import numpy as np
 from segassess_common.jit import kernel
 from segassess_features.geometry.crops import Crops
 from segassess_features.integers import signed, unsigned
-
-CELLS_AT_ONCE = 512
+from segassess_features.parts import START, STOP
 
 
 @kernel
@@ -30,28 +29,33 @@ def count_steps(cells: np.ndarray, width: int, steps: np.ndarray) -> None:
 
 
 @kernel
-def depths(crops: Crops, steps: np.ndarray, spacing: tuple) -> np.ndarray:
-    """For each pixel, the Euclidean distance: the least, over the columns around, of that to a column's outside.
-
-    Trying every column in reach vectorises, and so beats a lower envelope for all but the largest objects.
-    """
-    row_height = spacing[1] / spacing[2]
-    columns = _squared_along_columns(crops, row_height)
-    squared = columns.copy()
-    for i in range(len(crops.width)):
-        # A step sideways that leaves its row has passed the margin, which is nearer.
-        end, farthest = crops.first_cell[i + 1] - crops.width[i], crops.width[i] // 2
-        for start in range(crops.first_cell[i] + crops.width[i], end, CELLS_AT_ONCE):
-            stop = min(start + CELLS_AT_ONCE, end)
-            reach = min(int(most_steps(steps[start:stop]) * max(row_height, 1)), farthest)
-            least = squared[start:stop]
-            for shift in range(1, reach + 1):
-                left, right = columns[start - shift :], columns[start + shift :]
-                for cell in range(len(least)):
-                    least[cell] = min(min(least[cell], left[cell] + shift * shift), right[cell] + shift * shift)
+def depths(crops: Crops, runs: np.ndarray, spacing: tuple) -> np.ndarray:
+    """For each pixel, the Euclidean distance (Felzenszwalb and Huttenlocher)."""
+    squared = _squared_along_columns(crops, spacing[1] / spacing[2])
     found = np.empty(len(crops.cell))
-    for pixel in range(len(found)):
-        found[pixel] = spacing[2] * math.sqrt(squared[crops.cell[pixel]])
+    widest = 0
+    for width in crops.width:
+        widest = max(widest, width)
+    source, takes_over = np.empty(widest, np.int64), np.empty(widest)
+    pixel = 0
+    for run in range(len(runs)):
+        length, before = runs[run, STOP] - runs[run, START], crops.cell[pixel] - 1
+        # The lower envelope of a parabola for each pixel of the run, and for the cell at either end.
+        n, source[0], takes_over[0] = 0, 0, -np.inf
+        for x in range(1, length + 2):
+            while True:
+                rival = source[n]
+                meet = (squared[before + x] - squared[before + rival] + x * x - rival * rival) / (2 * (x - rival))
+                if meet > takes_over[n]:
+                    break
+                n -= 1
+            n += 1
+            source[n], takes_over[n] = x, meet
+        for x in range(length, 0, -1):
+            while takes_over[n] > x:
+                n -= 1
+            found[pixel + x - 1] = spacing[2] * math.sqrt(squared[before + source[n]] + (x - source[n]) ** 2)
+        pixel += length
     return found
 
 
