@@ -38,4 +38,4 @@ def bench_core(bench: Bench) -> None:
 
 
 def bench_all(bench: Bench) -> None:
-    _against_measuring(bench, "plate1k", 4, "all")
+    _against_measuring(bench, "plate1k", 10, "all")

@@ -38,3 +38,10 @@ def bench_methods(bench: Bench) -> None:
 
 def bench_features(bench: Bench) -> None:
     bench.race("run on plate1k, by features", {f: _run(bench, "plate1k", "--features", f) for f in ("core", "all")})
+
+
+def bench_without_truth(bench: Bench) -> None:
+    commands = {
+        name: bench.ours("run", "--intDir", bench.workloads / name / "images") for name in ("slide4k", "slide16k")
+    }
+    bench.race("run without ground truth, by pixels", commands)
