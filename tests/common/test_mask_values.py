@@ -177,7 +177,9 @@ def test_an_inverted_prediction_is_pointed_out(tmp_path, prediction, warned):
 
 @pytest.mark.parametrize("stage", ["region", "consensus"])
 @pytest.mark.parametrize(
-    "mask", [(LABELS == 1) + 1, 2 - (LABELS > 0), LABELS % 2 + (LABELS > 0) + 1], ids=["one", "several", "3 classes"]
+    "mask",
+    [(LABELS == 1) + 1, 2 - (LABELS > 0), np.tile(LABELS % 2 + (LABELS > 0) + 1, 2)],
+    ids=["one", "several", "3 classes"],
 )
 def test_masks_whose_background_is_not_0_are_refused(tmp_path, stage, mask):
     folder = write_images(tmp_path / "ilastik", {"a": mask.astype(np.uint8)})
@@ -193,3 +195,32 @@ def test_the_ways_out_for_a_mask_without_0():
         region_metrics(LABELS, simple, ignore=LABELS == 3)
     cells = np.arange(1, 4).repeat(5) * np.ones((5, 1), int)  # they fill the field
     assert region_metrics(cells, cells)["tp"] == 3
+    cells[:, -2:] = 1  # the crop cuts one in two
+    assert region_metrics(cells, cells)["tp"] == 3
+
+
+TWO_CELLS = np.ones_like(LABELS) + (np.arange(LABELS.shape[1]) > 20)
+
+
+@pytest.mark.parametrize("others", [LABELS, LABELS + 7], ids=["with background", "dense"])
+@pytest.mark.parametrize("shard", ["1/1", "2/3"])
+def test_cells_may_fill_a_field_among_ordinary_ones(tmp_path, others, shard):
+    folder = write_images(tmp_path / "cells", {"a": others, "b": TWO_CELLS, "c": others})
+    table = segassess("region", tmp_path / "out", gtDir=folder, predDir=folder, shard=shard).table("region")
+    assert table.filter(image="b").select("tp", "fp", "fn").row(0) == (2, 0, 0)
+
+
+def test_a_filled_field_is_also_cleaned_and_ranked(tmp_path):
+    pytest.importorskip("bfio")
+    masks = {"a": LABELS, "b": TWO_CELLS}
+    first, second, images = (write_images(tmp_path / name, masks) for name in ("first", "second", "images"))
+    assert "first+cleanup" in segassess("run", tmp_path / "scored", gtDir=first, predDir=first, fillHoles=True).text
+    assert (
+        len(segassess("consensus", tmp_path / "ranked", predDir=[first, second], intDir=images).table("consensus")) == 4
+    )
+
+
+def test_only_its_own_folder_speaks_for_a_mask_without_0(tmp_path):
+    truth = write_images(tmp_path / "gt", dict.fromkeys("ab", LABELS))
+    simple = write_images(tmp_path / "ilastik", {"a": np.ones_like(LABELS), "b": TWO_CELLS})
+    assert "has no 0" in segassess("pixel", tmp_path / "out", status=2, gtDir=truth, predDir=simple).text

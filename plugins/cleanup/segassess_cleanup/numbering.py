@@ -74,13 +74,13 @@ def _scan(mask: Mask, options: MaskOptions, threads: int) -> tuple[Objects, np.n
     step = window_shape(shape, [mask.image.chunk])
     tiles = windows(shape, step)
     if len(tiles) == 1:
-        return *make_objects(single_window(scanner(tiles[0])[0][0]), shape, mask.image.source, options), [(tiles[0], 0)]
+        return *make_objects(single_window(scanner(tiles[0])[0][0]), mask, options), [(tiles[0], 0)]
     stitcher, firsts = Stitcher(shape, step), []
     scanned = tracked(map_threads(scanner, tiles, threads), len(tiles), "Finding objects")
     for window, ((patch,), _) in zip(tiles, scanned, strict=True):
         firsts.append((window, stitcher.parts))
         stitcher.add(patch, window, 0)
-    return *make_objects(stitcher.finish(), shape, mask.image.source, options), firsts
+    return *make_objects(stitcher.finish(), mask, options), firsts
 
 
 @kernel

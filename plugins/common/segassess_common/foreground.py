@@ -33,5 +33,5 @@ class Foreground:
         pairs, differing = map(sum, zip(*self._neighbours, strict=True))
         if self._options.mask_type == "auto" and not self._options.has_classes:
             if len(self._extremes) > 1 and 0 not in self._extremes:
-                check_without_background(max(self._extremes), self._mask.image.source)
+                check_without_background(self._mask, max(self._extremes))
             check_neighbours((pairs, differing), self._mask.image.source)

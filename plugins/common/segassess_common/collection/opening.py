@@ -21,6 +21,7 @@ from segassess_common.options import ImageOptions, MaskOptions
 from segassess_common.parallel import map_processes, worker_count
 from segassess_common.progress import tracked
 
+PEERS = 16  # at most
 FILES_WORTH_FORKING = 200
 
 Opened = list[tuple[Paired, list[Any]]]  # for each source, something for each time point
@@ -55,6 +56,11 @@ def open_dataset(
     if options.on_error == "stop":
         raise_all([problem for found in problems.values() for problem in found])
     cases = sorted((case for cases in opened.values() for case in cases), key=lambda case: case.name)
+    if isinstance(options, MaskOptions) and options.meaning == "auto":
+        # From the whole collection, so that a mask is judged alike in any shard.
+        sample = names[:: len(names) // PEERS + 1]
+        peers = (opened[name] if name in opened else _open_cases(name, paired, options)[0] for name in sample)
+        cases = _with_peers(cases, [case for found in peers for case in found])
     dataset = Dataset(cases, tuple(predictions or ()), options, pairing=rules)
     dataset.skip({name: " ".join(problems[name]) for name in shard if name in problems})
     _review(cases, options)
@@ -151,6 +157,21 @@ def _case(name: str, ending: str, time: int, views: Opened) -> Case:
         variables=leader.listing.entries[name].variables,
         **{part.role.field: found[time] for part, found in views if part.role.field != "predictions"},
     )
+
+
+def _with_peers(cases: list[Case], sample: list[Case]) -> list[Case]:
+    """`cases`, with each mask knowing some masks of `sample` from its own folder."""
+    sample = sample[:: len(sample) // PEERS + 1]  # a film has many time points
+    truths = tuple(case.truth for case in sample if case.truth)
+    methods = cases[0].predictions if cases else ()
+    peers = {method: tuple(case.predictions[method] for case in sample) for method in methods}
+    return [
+        case._replace(
+            truth=case.truth and case.truth._replace(peers=truths),
+            predictions={method: mask._replace(peers=peers[method]) for method, mask in case.predictions.items()},
+        )
+        for case in cases
+    ]
 
 
 def _review(cases: list[Case], options: ImageOptions) -> None:

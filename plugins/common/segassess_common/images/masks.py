@@ -15,6 +15,8 @@ class Mask(NamedTuple):
     channels: tuple[int, ...]
     threshold: float | None = None
     meaning: str = "auto"  # see MaskOptions.meaning
+    peers: tuple["Mask", ...] = ()  # a sample of its folder, which shows how that is numbered
+    ours: bool = False  # we wrote it, so its background is 0
 
     def reader(self, cache_bytes: int = 0) -> Read:
         """A function that gives a window as a (z, y, x) array. Check its values with `labels`."""

@@ -86,7 +86,7 @@ def stored_type(mask: Mask, highest: int) -> np.dtype:
 
 def written_mask(path: Path) -> Mask:
     """A mask that `write_mask` wrote, ready to be read."""
-    return as_mask(open_file(path)[0])
+    return as_mask(open_file(path)[0])._replace(ours=True)
 
 
 def mask_windows(shape: Shape) -> list[Window]:

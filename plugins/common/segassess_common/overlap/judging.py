@@ -3,8 +3,11 @@
 import numpy as np
 
 from segassess_common.errors import InputError
+from segassess_common.images.masks import Mask
+from segassess_common.images.windows import window_shape
 
 PIECES_PER_LABEL = 5  # real label images reach 2.7
+PIECES_PER_CLASS = 1.5  # beyond this, a few values look more like classes than like objects
 NEIGHBOURS_TO_JUDGE = 1000
 # With this many changes of value behind it, an intensity image is refused before it fills the memory.
 ENOUGH_TO_REFUSE_EARLY = 1_000_000
@@ -21,15 +24,29 @@ def check_large_window(tile: np.ndarray, source: str) -> None:
         check_neighbours((int(np.count_nonzero(both)), differing), source)
 
 
-def check_without_background(highest: int, source: str, *, one_piece_each: bool = False) -> None:
-    """For a mask with several values and no 0. Cells that fill the field are like that too, but each in one piece."""
-    if highest <= (2 if one_piece_each else FEW_CLASSES):
+def check_without_background(mask: Mask, highest: int, *, few_pieces: bool = False) -> None:
+    """For a mask with several values and no 0.
+
+    Cells that fill the field are like that too, but they are in `few_pieces`, or other fields show ordinary labels.
+    """
+    if highest <= (2 if few_pieces else FEW_CLASSES) and not mask.ours and not any(map(_is_ordinary, mask.peers)):
+        source = mask.image.source
         raise InputError(
             f"{source} has no 0, only values from 1 to {highest}, as in ilastik's Simple Segmentation, so its "
             "background is unknown. Save the background as 0, or export the probabilities and give --threshold 0.5 "
             "and --maskChannel. If all masks number their classes like this, name those that are objects with "
             "--classes; if each value is one object, give --maskType labels."
         )
+
+
+def _is_ordinary(mask: Mask) -> bool:
+    """Whether its first window has a background of 0, or values too high for classes."""
+    planes, rows, columns = map(min, window_shape(mask.image.shape, [mask.image.chunk]), mask.image.shape)
+    try:
+        values = mask.reader()((slice(0, planes), slice(0, rows), slice(0, columns)))
+    except InputError:  # it is reported when its own turn comes
+        return False
+    return not values.all() or values.max() > FEW_CLASSES
 
 
 def check_pieces(pieces: int, values: int, source: str) -> None:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from segassess_common.images.image import Shape
+from segassess_common.images.masks import Mask
 from segassess_common.jit import kernel
 from segassess_common.options import MaskOptions
 from segassess_common.overlap.hulls import OWNER
-from segassess_common.overlap.judging import check_neighbours, check_pieces, check_without_background
+from segassess_common.overlap.judging import PIECES_PER_CLASS, check_neighbours, check_pieces, check_without_background
 from segassess_common.overlap.pieces import AREA, FIRST, HIDDEN, HIGH, LOW, SUM, VALUE, group_by_value, merge
 from segassess_common.overlap.seams import Whole
 
@@ -59,8 +60,9 @@ class Objects(NamedTuple):
         return ((self.box[:, :3] == 0) | (self.box[:, 3:] == self.shape))[:, axes].any(axis=1)
 
 
-def make_objects(whole: Whole, shape: Shape, source: str, options: MaskOptions) -> tuple[Objects, np.ndarray]:
+def make_objects(whole: Whole, mask: Mask, options: MaskOptions) -> tuple[Objects, np.ndarray]:
     """The objects, and the object that each part cut by a window belongs to."""
+    shape, source = mask.image.shape, mask.image.source
     sums, object_of_part, count = whole.pieces, whole.piece_of_part, len(whole.pieces)
     connected = options.has_classes
     if not connected:
@@ -68,7 +70,7 @@ def make_objects(whole: Whole, shape: Shape, source: str, options: MaskOptions) 
         connected = values == 1 and options.mask_type != "labels"
         if values > 1 and options.mask_type == "auto":
             if sums[:, AREA].sum() + sums[:, HIDDEN].sum() == math.prod(shape):
-                check_without_background(int(sums[:, VALUE].max()), source, one_piece_each=count == values)
+                check_without_background(mask, int(sums[:, VALUE].max()), few_pieces=count <= PIECES_PER_CLASS * values)
             check_pieces(count, values, source)
             check_neighbours(whole.neighbours, source)
         if not connected and values < count:

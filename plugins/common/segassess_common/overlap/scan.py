@@ -55,7 +55,7 @@ def scan_case(
     found = []
     for mask in scanner.masks:
         whole = wholes.pop(0)  # so that its pieces are freed as soon as they are objects
-        found.append((*make_objects(whole, case.shape, mask.image.source, options), whole.overlap))
+        found.append((*make_objects(whole, mask, options), whole.overlap))
     classes = classes or (1,)
     predicted = dict(zip(case.predictions, found[bool(case.truth) :], strict=True))
     predictions = {method: objects for method, (objects, _, _) in predicted.items()}

@@ -7,13 +7,13 @@ from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.errors import log, some
 from segassess_common.options import MaskOptions
+from segassess_common.overlap.judging import PIECES_PER_CLASS
 from segassess_common.overlap.objects import Objects
 from segassess_common.overlap.scan import Pair, Scan, scan_case
 
 Result = TypeVar("Result")
 
 FEW_VALUES = 16
-PIECES_PER_VALUE = 1.5
 
 
 class Census(NamedTuple):
@@ -84,7 +84,7 @@ def _review(name: str, censuses: list[Census], classes: tuple[int, ...], options
             some(classes, 10),
             some(strays),
         )
-    if options.mask_type == "auto" and len(values) <= FEW_VALUES and pieces > PIECES_PER_VALUE * labels:
+    if options.mask_type == "auto" and len(values) <= FEW_VALUES and pieces > PIECES_PER_CLASS * labels:
         log.warning(
             "The masks of %s have only %d values, in %.1f pieces each, and were read as labels. "
             "If the values are classes, give --inputClasses.",
