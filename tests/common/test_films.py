@@ -3,7 +3,7 @@ import pytest
 
 from segassess_common.collection.opening import open_dataset
 from segassess_common.errors import InputError
-from segassess_common.options import MaskOptions
+from segassess_common.options import MaskOptions, ScanOptions
 from tests.support import boxes, segassess, write_images
 
 FILM = np.stack([boxes(np.s_[4 : 8 + time, 4:14]) for time in range(11)])
@@ -32,6 +32,13 @@ def test_frames_pair_with_a_stack_on_either_side_and_beside_stills(order):
 
 def test_frames_that_pair_one_by_one_stay_apart():
     assert [case.mask_names["m"] for case in cases({"film_t00_gt": FILM[0]}, FRAMES)] == ["film_t00"]
+
+
+def test_one_ignored_area_named_after_the_film_serves_its_frames(tmp_path):
+    areas = next(write_images(tmp_path, {"film": FILM[0]}).iterdir())
+    masks = {f"{name}_cp_masks": frame for name, frame in FRAMES.items()}
+    found = open_dataset(ScanOptions(ignore_dir=areas), truth=FRAMES, predictions={"m": masks}).cases
+    assert [(case.name, case.ignore.image.source) for case in found] == [(name, str(areas)) for name in FRAMES]
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,9 @@ def roles_of(
 def pair_roles(roles: list[Role]) -> list[Paired]:
     """List every source, and pair each with the first."""
     listings = _each(lambda role: _list(role, roles), roles)
-    listings = [join_frames(listing, [other for other in listings if other is not listing]) for listing in listings]
+    # One file of ignored areas may serve every frame, so its name is no sign of a film.
+    guides = [found for role, found in zip(roles, listings, strict=True) if not (role.accessory and found.single)]
+    listings = [join_frames(listing, [other for other in guides if other is not listing]) for listing in listings]
     leader = Paired(roles[0], listings[0], {name: name for name in listings[0].entries})
     return [leader, *_each(lambda other: _pair(leader, *other), list(zip(roles, listings, strict=True))[1:])]
 
