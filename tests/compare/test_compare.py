@@ -261,3 +261,13 @@ def test_the_command_reads_every_distance_that_is_asked_for(tmp_path, metrics):
     )
     expected = compared(histogram=table, options={"metrics": tuple(metrics.split(","))})["ranking"]
     assert_frame_equal(run.table("ranking"), expected, check_dtypes=False)
+
+
+@pytest.mark.parametrize(
+    ("asked", "message"),
+    [({"primary": "area:kl"}, "is a histogram metric"), ({"metrics": "area:hellingr"}, "histogram:area:hellinger")],
+)
+def test_a_refusal_knows_the_distances_that_the_default_leaves_unread(tmp_path, asked, message):
+    table = histogram_table(["area"], ["intersection", "kl", "hellinger"])
+    results = results_folder(tmp_path / "in", histogram=table)
+    assert message in segassess("compare", tmp_path / "out", results=results, status=2, **asked).text

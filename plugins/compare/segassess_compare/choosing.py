@@ -50,8 +50,8 @@ def choose_metrics(tables: Mapping[str, pl.DataFrame], options: Options) -> tupl
 
 def unused_histogram_metrics(options: Options) -> set[str]:
     """Those of ours that the options cannot choose, whatever the features."""
-    endings = {asked.rpartition(":")[2] for asked in options.metrics}
-    if any(ending == "all" or "*" in ending for ending in endings):
+    endings = {asked.rpartition(":")[2] for asked in (*options.metrics, options.primary) if asked}
+    if endings.difference(["default"], *map(metrics_of, LEVELS)):  # a pattern, or a slip whose hint needs every name
         return set()
     ours = {name for name, metric in metrics_of("histogram").items() if metric.built_in}
     return ours - endings - set(HEADLINE_DISTANCES)
