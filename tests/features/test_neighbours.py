@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
+from segassess_common.errors import InputError
 from segassess_features.arrays import measure
 from tests.features.checks import agree, objects
 from tests.features.scenes import ragged
@@ -59,3 +60,8 @@ def test_specks_and_stray_classes_are_not_neighbours():
     labels = boxes(np.s_[4:10, 4:10], np.s_[4:10, 10:14], np.s_[11, 5])
     assert measure(labels, features="neighbour_count").rows() == [(1, 1), (2, 1)]
     assert measure(labels, features="neighbour_count,nearest_distance", classes=[1]).rows() == [(1, 1, 0, None)]
+
+
+def test_the_distance_is_refused_for_touching_which_does_not_use_it():
+    with pytest.raises(InputError, match="--neighbourDistance would have no effect"):
+        measure(np.eye(4, dtype=int), features="percent_touching", neighbour_distance=9)

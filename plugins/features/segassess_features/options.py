@@ -34,7 +34,7 @@ class Options(ScanOptions, Spacing):
         help="Objects at most this many pixels apart are neighbours.",
         low=1,
         high=1000,
-        needs="--features neighbours|neighbour_*|percent_touching|*gonality|all",
+        needs="--features neighbours|neighbour_*|*gonality|all",
     )
     gabor_wavelength: float = option(
         4.0,
