@@ -144,3 +144,13 @@ def test_outlines_as_ground_truth_beside_their_images(tmp_path, geojson):
     write_images(tmp_path, {"a": LABELS})
     run = segassess("region", tmp_path / "out", gtDir=tmp_path, predDir=tmp_path, gtPattern="*.geojson")
     assert run.table("objects").select("gt_label", "pred_label", "iou").rows() == [(1, 1, 1), (2, 2, 1), (3, 3, 1)]
+
+
+def test_what_was_left_out_is_said_once_however_often_the_file_is_read(tmp_path):
+    masks = write_images(tmp_path / "masks", dict.fromkeys("abcde", LABELS))
+    (tmp_path / "gt").mkdir()
+    for name in "abcde":
+        content = [feature(square(3, 3, 9, 9)), feature(5, 5, kind="Point")]
+        (tmp_path / "gt" / f"{name}.geojson").write_text(json.dumps(content))
+    run = segassess("run", tmp_path / "out", gtDir=tmp_path / "gt", predDir=masks)
+    assert run.text.count("points or lines") == 5

@@ -66,7 +66,7 @@ def evaluate(
         on_failure.pop_all()
     sources = [gt, *methods.values(), intensity, background, chosen.ignore_dir, chosen.metadata]
     paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-    return Results(tables, warnings, dataset, chosen, masks, paths)
+    return Results(tables, list(dict.fromkeys(warnings)), dataset, chosen, masks, paths)
 
 
 def _by_method(predictions: Any) -> Mapping[str, Source]:

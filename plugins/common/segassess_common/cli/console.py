@@ -20,6 +20,7 @@ class Console(logging.Handler):
     def __init__(self, shown: int) -> None:
         super().__init__()
         self.warnings: list[str] = []
+        self._warned: set[str] = set()
         self._shown = shown
         self._last_line = time.monotonic()
         self._bar: Any = None
@@ -27,6 +28,9 @@ class Console(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         message = record.getMessage()
         if record.levelno >= logging.WARNING:
+            if message in self._warned:  # a file may be read more than once
+                return
+            self._warned.add(message)
             self.warnings.append(message)
             message = f"Warning: {message}"
         if record.name == progress_log.name:
