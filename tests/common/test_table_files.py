@@ -247,6 +247,15 @@ def test_columns_can_be_left_unread(tmp_path, suffix, unread):
     assert_frame_equal(read_table(tmp_path / f"t.{suffix}", unread), table.drop(unread, strict=False))
 
 
+def test_a_long_row_is_refused_and_a_quoted_comma_read_though_columns_are_left_unread(tmp_path):
+    rows = "image,tp,iou,f1\n" + "a,1,0.5,0.75\n" * 200
+    (tmp_path / "t.csv").write_text(rows + '"b,c",1,0.5,0.25\n')
+    assert read_table(tmp_path / "t.csv", ["tp"]).row(-1) == ("b,c", 0.5, 0.25)
+    (tmp_path / "t.csv").write_text(rows + "b,1,0,5,0.25\n")
+    with pytest.raises(InputError, match="more cells than its header"):
+        read_table(tmp_path / "t.csv", ["tp"])
+
+
 def test_a_cut_file_is_noticed_though_its_last_column_is_left_unread(tmp_path):
     (tmp_path / "t.csv").write_text("image,iou,f1\na,0.5,0.75\nb,0.2")
     with pytest.raises(InputError, match="ends in the middle of a row"):

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 import polars.selectors as cs
 
@@ -20,6 +21,7 @@ BINARY_READERS: dict[str, Callable[..., pl.LazyFrame]] = {
 }
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 ROWS_THAT_SET_TYPES = 30
+BLOCK_BYTES = 1 << 18
 
 
 def is_text(path: Path) -> bool:
@@ -75,6 +77,8 @@ def _read_text(path: Path, text_columns: set[str], unread: Collection[str]) -> p
     names = [name or unnamed(index) for index, name in enumerate(layout.names)]
     texts = {name for name in names if name.casefold() in text_columns}
     unparsed = [name for name in names[:-1] if name in unread]  # the last column shows where rows are short
+    if unparsed and not _has_even_rows(path, layout):  # polars notices a long row only when it parses every column
+        unparsed = []
     try:
         table = _parse(path, layout, names, texts if layout.decimal == "." else names, unparsed)
     except pl.exceptions.ComputeError:  # the first rows were not typical
@@ -85,8 +89,18 @@ def _read_text(path: Path, text_columns: set[str], unread: Collection[str]) -> p
     table = _without_empty_rows(typed(table, unsure, layout.decimal, grouped=layout.grouped))
     blank = [name for name, given in zip(names, layout.names, strict=True) if not given]
     unwanted = [name for name in blank if table[name].null_count() == len(table)]
-    unwanted += [name for name in names[-1:] if name in unread]
+    unwanted += [name for name in table.columns if name in unread]
     return table.drop(unwanted) if unwanted else table
+
+
+def _has_even_rows(path: Path, layout: Layout) -> bool:
+    """Whether the file has just the separators that its header calls for."""
+    separator, line_end, surplus = ord(layout.separator), ord(layout.line_end), 0
+    with path.open("rb") as file:
+        while (block := np.frombuffer(file.read(BLOCK_BYTES), np.uint8)).size:
+            surplus += np.count_nonzero(block == separator)
+            surplus -= np.count_nonzero(block == line_end) * (len(layout.names) - 1)
+    return not surplus
 
 
 def unnamed(index: int) -> str:
