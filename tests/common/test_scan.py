@@ -8,6 +8,7 @@ from segassess_common.array_pairs import scan_arrays
 from segassess_common.errors import InputError
 from segassess_common.options import ScanOptions
 from segassess_common.overlap.hulls import min_feret_diameters
+from segassess_common.overlap.pieces import SUM
 from tests.oracles import narrowest_width
 from tests.support import boxes, random_pair, use_small_windows
 
@@ -32,7 +33,8 @@ def assert_objects_are(objects, labels):
     assert objects.box.reshape(-1, 2, 3)[..., axes].reshape(len(regions), -1).tolist() == [
         list(r.bbox) for r in regions
     ]
-    np.testing.assert_allclose(objects.centroid[:, axes], [region.centroid for region in regions])
+    centroids = objects.sums[:, SUM : SUM + 3] / objects.area[:, None]
+    np.testing.assert_allclose(centroids[:, axes], [region.centroid for region in regions])
 
 
 @pytest.mark.parametrize("window", [1, 9, 64, 1 << 20])

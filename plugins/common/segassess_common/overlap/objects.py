@@ -11,7 +11,7 @@ from segassess_common.jit import kernel
 from segassess_common.options import MaskOptions
 from segassess_common.overlap.hulls import OWNER
 from segassess_common.overlap.judging import PIECES_PER_CLASS, check_neighbours, check_pieces, check_without_background
-from segassess_common.overlap.pieces import AREA, FIRST, HIDDEN, HIGH, LOW, SUM, VALUE, group_by_value, merge
+from segassess_common.overlap.pieces import AREA, FIRST, HIDDEN, HIGH, LOW, VALUE, group_by_value, merge
 from segassess_common.overlap.seams import Whole
 
 
@@ -40,10 +40,6 @@ class Objects(NamedTuple):
     def box(self) -> np.ndarray:
         """Rows of z, y, x start and z, y, x stop."""
         return self.sums[:, LOW : HIGH + 3]
-
-    @property
-    def centroid(self) -> np.ndarray:
-        return self.sums[:, SUM : SUM + 3] / self.sums[:, AREA, None]
 
     @property
     def first_pixel(self) -> np.ndarray:
