@@ -98,8 +98,8 @@ def _has_even_rows(path: Path, layout: Layout) -> bool:
     separator, line_end, surplus = ord(layout.separator), ord(layout.line_end), 0
     with path.open("rb") as file:
         while (block := np.frombuffer(file.read(BLOCK_BYTES), np.uint8)).size:
-            surplus += np.count_nonzero(block == separator)
-            surplus -= np.count_nonzero(block == line_end) * (len(layout.names) - 1)
+            surplus += int(np.count_nonzero(block == separator))
+            surplus -= int(np.count_nonzero(block == line_end)) * (len(layout.names) - 1)
     return not surplus
 
 
