@@ -21,7 +21,7 @@ from segassess_common.options import ImageOptions, MaskOptions
 from segassess_common.parallel import map_processes, worker_count
 from segassess_common.progress import tracked
 
-PEERS = 16  # at most
+PEERS = 16  # the most masks of a folder that are looked into, to judge one that has no 0
 FILES_WORTH_FORKING = 200
 
 Opened = list[tuple[Paired, list[Any]]]  # for each source, something for each time point

@@ -10,7 +10,13 @@ from segassess_common.images.masks import Mask
 from segassess_common.jit import kernel
 from segassess_common.options import MaskOptions
 from segassess_common.overlap.hulls import OWNER
-from segassess_common.overlap.judging import PIECES_PER_CLASS, check_neighbours, check_pieces, check_without_background
+from segassess_common.overlap.judging import (
+    FEW_CLASSES,
+    PIECES_PER_CLASS,
+    check_neighbours,
+    check_pieces,
+    check_without_background,
+)
 from segassess_common.overlap.pieces import AREA, FIRST, HIDDEN, HIGH, LOW, VALUE, group_by_value, merge
 from segassess_common.overlap.seams import Whole
 
@@ -65,7 +71,7 @@ def make_objects(whole: Whole, mask: Mask, options: MaskOptions) -> tuple[Object
         object_of_piece, values = group_by_value(sums)
         connected = values == 1 and options.mask_type != "labels"
         if values > 1 and options.mask_type == "auto":
-            if sums[:, AREA].sum() + sums[:, HIDDEN].sum() == math.prod(shape):
+            if values <= FEW_CLASSES and sums[:, AREA : HIDDEN + 1].sum() == math.prod(shape):
                 check_without_background(mask, int(sums[:, VALUE].max()), few_pieces=count <= PIECES_PER_CLASS * values)
             check_pieces(count, values, source)
             check_neighbours(whole.neighbours, source)
