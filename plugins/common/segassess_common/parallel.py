@@ -1,5 +1,6 @@
 """Ordered parallel maps: processes for many small jobs, threads for the tiles of one image."""
 
+import gc
 import logging
 import math
 import multiprocessing
@@ -139,6 +140,7 @@ def _replies(pipes: list[Connection], count: int) -> Iterator[_Reply]:
 def _serve(pipe: Connection, work: Callable[[Any], Any], batches: list[Sequence[Any]]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    gc.freeze()  # searching inherited objects for cycles would copy their pages
     records: SimpleQueue = SimpleQueue()
     log.handlers, log.propagate, progress_log.disabled = [QueueHandler(records)], False, True
     while True:

@@ -60,6 +60,8 @@ class TiffImage(Image):
         segment = self._segment_reader()
         if kept := cache_bytes // (self.chunk[1] * self.chunk[2] * self.encoding.samples * self.dtype.itemsize):
             segment = functools.lru_cache(kept)(segment)
+        if self.segments.size == 2 and self.channels == 1:  # a field of a plate: one segment, and so no cuts
+            return sharing_blocks(lambda window: segment(0, 0, 0)[None, window[1], window[2]], self, cache_bytes)
         planes = self.planes[:, channels[0] : channels[-1] + 1].tolist()
         return sharing_blocks(functools.partial(self._read, segment, planes), self, cache_bytes)
 
