@@ -58,15 +58,9 @@ class TileScanner:
         bounds = (z.start, z.stop), (y.start, y.stop), (x.start, x.stop)
         patches: list[Patch] = []
         truth_runs = None
-        for mask, read in zip(self.masks, self._readers, strict=True):
-            tile = read(window)
-            if self._judged and tile.size > 2 * ENOUGH_TO_REFUSE_EARLY:
-                check_large_window(tile, mask.image.source)
-            is_truth = self._case.truth is not None and not patches
-            label = self._ignore_label if is_truth else None
-            if label is not None:
-                hidden = tile == label if hidden is None else hidden | (tile == label)
-            runs = encode(tile, window, mask, binary=self._binary, hidden=hidden, ignore_label=label)
+        for number in range(len(self.masks)):
+            is_truth = number == 0 and self._case.truth is not None
+            runs, hidden = self._runs(number, window, hidden, self._ignore_label if is_truth else None)
             pieces, rim, neighbours = _reduce(runs, bounds, self._case.shape)
             hull = hull_points(runs, len(pieces)) if is_truth and self._hulls else NO_POINTS
             overlap = (
@@ -75,6 +69,17 @@ class TileScanner:
             patches.append(Patch(pieces, rim, neighbours, hull, overlap, runs))
             truth_runs = runs if is_truth else truth_runs
         return patches, 0 if hidden is None else int(np.count_nonzero(hidden))
+
+    def _runs(
+        self, number: int, window: Window, hidden: np.ndarray | None, label: int | None
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """One mask's runs, and `hidden` with its pixels of `label`. The next mask can then reuse the tile's memory."""
+        mask, tile = self.masks[number], self._readers[number](window)
+        if self._judged and tile.size > 2 * ENOUGH_TO_REFUSE_EARLY:
+            check_large_window(tile, mask.image.source)
+        if label is not None:
+            hidden = tile == label if hidden is None else hidden | (tile == label)
+        return encode(tile, window, mask, binary=self._binary, hidden=hidden, ignore_label=label), hidden
 
 
 @kernel
