@@ -16,7 +16,7 @@ def test_a_row_for_each_match_miss_and_false_alarm(tmp_path):
     truth = 10 * boxes(S[0:10, 0:10], S[14:18, 0:12], S[18:22, 0:12], S[28:30, 28:32])
     prediction = boxes(S[0:10, 7:10], S[14:22, 0:12], S[0:10, 0:7])
     objects = region(tmp_path, truth, prediction).table("objects")
-    assert objects.drop("method", "image", "class", "^.*_iou(50)?$").rows() == [
+    assert objects.drop("method", "image", "class", "^.*_(iou|iou50|covered)$").rows() == [
         ("fn", 20, None, None, 48, None, False, True, 15.5, 5.5, 14, 0, 18, 12),
         ("fn", 30, None, None, 48, None, False, True, 19.5, 5.5, 18, 0, 22, 12),
         ("fn", 40, None, None, 8, None, False, False, 28.5, 29.5, 28, 28, 30, 32),
@@ -67,3 +67,11 @@ def test_whatever_the_rule_the_outcomes_at_iou_50_are_those_of_the_iou_rule(tmp_
     counts = tuple((strict["outcome"] == outcome).sum() for outcome in ("tp", "fp", "fn"))
     for name in ("region", "region_total"):
         assert run.table(name).select("tp_iou50", "fp_iou50", "fn_iou50").row(0) == counts
+
+
+def test_covered_pixels_are_those_on_any_object_of_the_other_mask(tmp_path):
+    masks = dict(zip(("gt", "pred"), random_pair(3, (70, 90), count=70), strict=True))
+    objects, both = region(tmp_path, *masks.values()).table("objects"), (masks["gt"] > 0) & (masks["pred"] > 0)
+    for side, mask in masks.items():
+        for label, covered in objects.select(f"{side}_label", f"{side}_covered").drop_nulls().rows():
+            assert covered == both[mask == label].sum()

@@ -14,7 +14,8 @@ from segassess_region.tally import splits_and_merges
 # Rows travel between processes as one array for each image, with a line for each of these fields.
 OUTCOME, GT_LABEL, PRED_LABEL, SHARED, GT_AREA, PRED_AREA, SPLIT, MERGED = range(8)
 GT_PARTNER, PRED_PARTNER, PARTNER_SHARED, PARTNER_AREA = range(8, 12)  # at an IoU of 0.5
-SUMS, BOX, FIELDS = 12, 15, 21  # three sums of coordinates, and the box's three starts and three stops
+GT_COVERED, PRED_COVERED = 12, 13  # pixels that lie on any counted object of the other mask
+SUMS, BOX, FIELDS = 14, 17, 23  # three sums of coordinates, and the box's three starts and three stops
 OUTCOMES = ("fn", "fp", "tp")
 
 
@@ -26,6 +27,7 @@ def outcome_rows(pair: Pair, matching: Matching) -> np.ndarray:
     iou = matching.distinct_iou
     rows = _fill(members, pair.overlap, iou, truth.sums, prediction.sums, truth.label, prediction.label)
     _fill_partners(rows, members, pair.overlap, matching.matched_iou50, prediction.sums, truth.label, prediction.label)
+    _fill_covered(rows, members, pair.overlap, matching.truths, matching.predictions)
     return rows
 
 
@@ -131,6 +133,22 @@ def _fill_partners(
             rows[PRED_PARTNER, n] = truth_label[overlap[of_prediction[p], 0]]
 
 
+@kernel
+def _fill_covered(
+    rows: np.ndarray, members: np.ndarray, overlap: np.ndarray, truths: np.ndarray, predictions: np.ndarray
+) -> None:
+    of_truth, of_prediction = np.zeros(len(truths), np.int64), np.zeros(len(predictions), np.int64)
+    for row in range(len(overlap)):
+        if truths[overlap[row, 0]] and predictions[overlap[row, 1]]:
+            of_truth[overlap[row, 0]] += overlap[row, 2]
+            of_prediction[overlap[row, 1]] += overlap[row, 2]
+    for n in range(len(members)):
+        if members[n, 0] >= 0:
+            rows[GT_COVERED, n] = of_truth[members[n, 0]]
+        if members[n, 1] >= 0:
+            rows[PRED_COVERED, n] = of_prediction[members[n, 1]]
+
+
 def outcome_table(parts: Sequence[np.ndarray], *, volumes: bool) -> pl.DataFrame:
     """Position and box are the true object's, or a spurious object's own. A box's end is one past it."""
     rows = parts[0] if len(parts) == 1 else np.concatenate([np.empty((FIELDS, 0), np.int64), *parts], axis=1)
@@ -162,4 +180,6 @@ def outcome_table(parts: Sequence[np.ndarray], *, volumes: bool) -> pl.DataFrame
         gt_partner_iou50=unless_zero(GT_PARTNER),
         pred_partner_iou50=unless_zero(PRED_PARTNER),
         gt_partner_iou=unless_zero(PARTNER_SHARED) / (field[GT_AREA] + field[PARTNER_AREA] - field[PARTNER_SHARED]),
+        gt_covered=pl.when(field[GT_AREA] > 0).then(field[GT_COVERED]),
+        pred_covered=pl.when(field[PRED_AREA] > 0).then(field[PRED_COVERED]),
     )

@@ -24,13 +24,13 @@ def region_tables(counts: pl.DataFrame, *, by_class: bool) -> Tables:
     counts = _complete(counts)
     totals = _pooled(counts, ["method", "class"])
     tables = {
-        "region": _scored(counts),
-        "region_total": _scored(totals),
+        "region": scored(counts),
+        "region_total": scored(totals),
         "region_sweep": _sweep(counts, totals),
         "region_counts": counts,
     }
     if by_class:
-        pooled = _scored(_pooled(counts, ["method"]))
+        pooled = scored(_pooled(counts, ["method"]))
         tables["region_average"] = class_averages("region", tables["region_total"], pooled)
     return tables
 
@@ -39,10 +39,15 @@ def untyped_tables(counts: pl.DataFrame) -> Tables:
     """The scores that ignore type, from the `region_untyped_counts` table."""
     counts = _complete(counts)
     return {
-        "region_untyped": _scored(counts),
-        "region_untyped_total": _scored(_pooled(counts, ["method"])),
+        "region_untyped": scored(counts),
+        "region_untyped_total": scored(_pooled(counts, ["method"])),
         "region_untyped_counts": counts,
     }
+
+
+def summands(counts: pl.DataFrame) -> pl.DataFrame:
+    """What each row of `region_counts` adds to the totals."""
+    return _pooled(_complete(counts), list(IMAGE_KEYS))
 
 
 def _complete(counts: pl.DataFrame) -> pl.DataFrame:
@@ -88,7 +93,9 @@ def _with_penalties(counts: pl.DataFrame) -> pl.DataFrame:
     return counts.with_columns(pl.col(name) + charge for name, charge in charges.items() if name in counts)
 
 
-def _scored(counts: pl.DataFrame) -> pl.DataFrame:
+def scored(counts: pl.DataFrame) -> pl.DataFrame:
+    """The rows of `region` for those of `region_counts`, or for sums of them."""
+
     def rows(columns: tuple[str, ...]) -> np.ndarray:
         return counts.select(columns).to_numpy().T.astype(np.float64)
 
