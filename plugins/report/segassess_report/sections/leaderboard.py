@@ -1,4 +1,4 @@
-"""The opening section: the verdict with its leaderboard, for each class and stratum."""
+"""The opening section: the verdict with its leaderboard."""
 
 import itertools
 from collections.abc import Iterator
@@ -9,7 +9,6 @@ from markupsafe import Markup
 from segassess_common.tables.scores import FEWEST_OBJECTS
 from segassess_region.boundary.metrics import WHOLE_DISTANCES
 from segassess_report.blocks import Block, Cell, Folded, Heading, Paragraph, Table, interval_cell
-from segassess_report.methods import natural_order
 from segassess_report.reading.headlines import headline_features
 from segassess_report.reading.standings import (
     Standing,
@@ -18,10 +17,10 @@ from segassess_report.reading.standings import (
     pair_tests,
     primary_metrics,
     standings,
-    strata,
 )
 from segassess_report.reading.study import Study, declared
-from segassess_report.sections import verdict
+from segassess_report.sections import by_class, verdict
+from segassess_report.sections.strata import by_stratum
 from segassess_report.words import (
     UNDEFINED,
     code,
@@ -30,7 +29,6 @@ from segassess_report.words import (
     number,
     p_number,
     percent,
-    plural,
     prose,
     quoted,
     say,
@@ -38,8 +36,6 @@ from segassess_report.words import (
 )
 
 MOST_METHODS_PAIRED = 16
-MOST_STRATA = 60
-AVERAGED = {"pixel": ("f1", "iou"), "region": ("f1_iou50", "pq")}
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -57,9 +53,11 @@ def blocks(study: Study) -> Iterator[Block]:
         yield Paragraph(verdict.headline(board, study.unit), "headline")
         yield from _verdict(study, board)
     else:
-        yield Paragraph(verdict.headline(overall, study.unit) if overall else _by_class(study, boards), "headline")
+        yield Paragraph(
+            verdict.headline(overall, study.unit) if overall else by_class.headline(study, boards), "headline"
+        )
         yield from _verdict(study, overall) if overall else ()
-        yield from _classes(study, boards, len(primaries) > 1)
+        yield from by_class.blocks(study, boards, len(primaries) > 1, _verdict)
     if any(board.metric.endswith(WHOLE_DISTANCES) for board in boards) and (unit := study.distance_unit("region")):
         yield Paragraph(f"Distances are in {unit}.", "note")
     yield Paragraph(_small_print(study, overall or boards[0]), "note")
@@ -98,7 +96,7 @@ def _verdict(study: Study, board: Standings) -> Iterator[Block]:
     if board.cls is not None and board.tested and not board.too_few and len(board.rows) <= MOST_METHODS_PAIRED:
         yield Folded("Other tests of every pair", [_pair_table(study, board), _normality_table(board)])
     if board.cls is None or board.cls in study.drawn_classes:
-        yield from _by_stratum(study, board)
+        yield from by_stratum(study, board)
 
 
 def _other_boards(study: Study, primary: Standings) -> list[Standings]:
@@ -239,98 +237,6 @@ def _normality_table(board: Standings) -> Table:
     return Table(
         ["Method", "Jarque–Bera p"], rows, "A small p says that a method’s scores are not normally distributed."
     )
-
-
-def _by_stratum(study: Study, overall: Standings) -> Iterator[Block]:
-    names = sorted(strata(study), key=natural_order)
-    found = {
-        name: overall_standings(study, name)
-        if overall.cls is None
-        else standings(study, overall.level, overall.cls, overall.metric, name)
-        for name in names[:MOST_STRATA]
-    }
-    boards = {name: board for name, board in found.items() if board and board.leader.mean is not None}
-    if not boards:
-        return
-    yield Heading(say("By {}", listed(map(quoted, study.setting("stratifyBy") or ["stratum"]))))
-    upsets = [name for name, board in boards.items() if not set(board.leaders) & set(overall.leaders)]
-    if upsets:
-        yield Paragraph(say("Another method has the best mean in {}.", listed(map(quoted, upsets))))
-    elif len(overall.rows) > 1 and len(overall.leaders) == 1:
-        yield Paragraph(say("{} has the best mean in each of these strata.", overall.leader.method))
-    rows = [
-        [quoted(name), _finding(board, study.unit), f"{board.n_units:,}", number(board.leader.mean)]
-        for name, board in boards.items()
-    ]
-    caption = "Each stratum is tested apart, with no correction for their number, so these findings are exploratory."
-    if len(names) > MOST_STRATA:
-        caption += f" The ranking table has all {len(names):,}."
-    yield Table(["Stratum", "Finding", plural(study.unit).capitalize(), "Best mean"], rows, caption, 2)
-    means: list[list[Cell]] = [
-        [quoted(name), row.method, number(row.mean), span(row.mean_low, row.mean_high)]
-        for name, board in boards.items()
-        for row in board.rows
-    ]
-    yield Folded("Every method in every stratum", [Table(["Stratum", "Method", "Mean", "95% interval"], means, "", 2)])
-
-
-def _finding(board: Standings, unit: str) -> Markup:
-    """The headline, less the word "best", which only the one overall test supports."""
-    if board.leader.best:
-        return say("{} leads, and is separated from every other method.", board.leader.method)
-    return verdict.headline(board, unit)
-
-
-def _by_class(study: Study, boards: list[Standings]) -> Markup:
-    """The headline where there is no overall ranking."""
-    leaders = {method for board in boards for method in board.leaders}
-    if len(study.methods) == 1:
-        return say("{} was scored on {}.", *study.methods.values(), counted(len(study.classes), "class"))
-    if len(leaders) != 1:
-        return say("No one method leads in every class.")
-    return say("{} leads in every class.", *leaders)
-
-
-def _classes(study: Study, boards: list[Standings], several_metrics: bool) -> Iterator[Block]:
-    """Each class and primary metric on its own."""
-    titles = [say("{}", study.class_title(board.cls)) for board in boards]
-    if several_metrics:
-        titles = [
-            say("{}, {}", study.class_title(board.cls), verdict.metric_name(board))
-            if len(study.classes) > 1
-            else verdict.metric_name(board)
-            for board in boards
-        ]
-    rows = [
-        [title, _finding(board, study.unit), number(board.leader.mean)]
-        for title, board in zip(titles, boards, strict=True)
-    ]
-    caption = "Each row is tested apart, with no correction for their number."
-    yield Heading("By class" if len(study.classes) > 1 else "By metric")
-    yield Table(["", "Finding", "Best mean"], rows, caption if boards[0].tested else "", 2)
-    yield from _averages(study)
-    for title, board in zip(titles, boards, strict=True):
-        details = [Paragraph(_finding(board, study.unit)), *_verdict(study, board)]
-        if board.cls in study.drawn_classes and not several_metrics:
-            yield from (Heading(title), *details)
-        else:
-            yield Folded(title, [block for block in details if not isinstance(block, Folded)])
-
-
-def _averages(study: Study) -> Iterator[Block]:
-    columns: dict[str, dict[str, float | None]] = {}
-    for level, metrics in AVERAGED.items():
-        for metric in metrics if study.has(f"{level}_average") else ():
-            for average in ("macro", "micro"):
-                rows = study.rows(f"{level}_average", average=average).select("method", metric)
-                columns[say("{} {}<br>{}", verdict.LEVEL_WORDS[level], code(metric), average)] = dict(rows.iter_rows())
-    if columns:
-        cells: list[list[Cell]] = [
-            [method, *(number(column.get(name)) for column in columns.values())]
-            for name, method in study.methods.items()
-        ]
-        caption = "Over all classes, from pooled counts. Macro weighs the classes equally; micro, each pixel or object."
-        yield Table(["Method", *columns], cells, caption)
 
 
 def _histograms_only(study: Study) -> Iterator[Block]:
