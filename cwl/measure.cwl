@@ -49,6 +49,8 @@ inputs:
   shardNumber: {type: int, default: 1}
   intDir: {type: 'Directory?', label: Images, doc: 'Folder of intensity images. Without it, only shape is measured.'}
   ignoreDir: {type: 'Directory?', label: Ignored areas, doc: Folder of masks whose non-zero pixels count nowhere.}
+  regionDir: {type: 'Directory?', label: Annotated regions, doc: Folder of masks or outlines that say where the ground truth
+      is complete. Only those regions are scored.}
   tableFormat:
     type:
     - 'null'
@@ -162,6 +164,7 @@ steps:
       distanceUnit: {source: featuresUnit, valueFrom: $(self)}
       intDir: intDir
       ignoreDir: ignoreDir
+      regionDir: regionDir
       tableFormat: tableFormat
       features: features
       physicalUnits: physicalUnits
@@ -204,6 +207,7 @@ steps:
       intDir: intDir
       gtDir: gtDir
       ignoreDir: ignoreDir
+      regionDir: regionDir
       tableFormat: tableFormat
       features: features
       physicalUnits: physicalUnits
@@ -245,6 +249,7 @@ steps:
       gtDir: gtDir
       intDir: intDir
       ignoreDir: ignoreDir
+      regionDir: regionDir
       tableFormat: tableFormat
       ignoreLabel: ignoreLabel
       ignoreTypes: ignoreTypes
@@ -279,6 +284,7 @@ steps:
       gtDir: gtDir
       intDir: intDir
       ignoreDir: ignoreDir
+      regionDir: regionDir
       tableFormat: tableFormat
       match: match
       radiusFactor: radiusFactor

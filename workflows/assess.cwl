@@ -92,6 +92,8 @@ inputs:
       stop.'
   workers: {type: int, label: Workers, doc: Cores that a step asks for., default: 1}
   ignoreDir: {type: 'Directory?', label: Ignored areas, doc: Folder of masks whose non-zero pixels count nowhere.}
+  regionDir: {type: 'Directory?', label: Annotated regions, doc: Folder of masks or outlines that say where the ground truth
+      is complete. Only those regions are scored.}
   features:
     type:
     - 'null'
@@ -252,6 +254,7 @@ steps:
       gtDir: gtDir
       intDir: intDir
       ignoreDir: ignoreDir
+      regionDir: regionDir
       tableFormat: tableFormat
       features: features
       physicalUnits: physicalUnits

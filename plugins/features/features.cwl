@@ -29,6 +29,11 @@ inputs:
     label: Ignored areas
     doc: Folder of masks whose non-zero pixels count nowhere.
     inputBinding: {prefix: --ignoreDir=, separate: false}
+  regionDir:
+    type: Directory?
+    label: Annotated regions
+    doc: Folder of masks or outlines that say where the ground truth is complete. Only those regions are scored.
+    inputBinding: {prefix: --regionDir=, separate: false}
   method:
     type: string?
     label: Method name

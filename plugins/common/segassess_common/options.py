@@ -304,6 +304,12 @@ class ScanOptions(MaskOptions, SmallestObject):
         help="Folder of masks whose non-zero pixels count nowhere.",
         wipp="collection",
     )
+    region_dir: Path | None = option(
+        None,
+        title="Annotated regions",
+        help="Folder of masks or outlines that say where the ground truth is complete. Only those regions are scored.",
+        wipp="collection",
+    )
     ignore_types: bool = option(
         False, title="Ignore types", help="Score all objects as one class, even if the files give them types."
     )

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 from segassess_common.class_definitions import Classes, Unions
 from segassess_common.collection.patterns import Variables
 from segassess_common.collection.readings import Reading, with_line
+from segassess_common.collection.regions import Region
 from segassess_common.errors import InputError, UnreadableError, log
 from segassess_common.images.image import Image, Shape
 from segassess_common.images.intensity import Intensity
@@ -39,6 +40,7 @@ class Case(NamedTuple):
     time: int = 0
     unit: CollectionUnit = CollectionUnit()
     scored: dict[str, tuple[int, ...]] = {}  # noqa: RUF012  the methods that give scores, and the types if they give any
+    region: Region | None = None  # if it is a part of an image
 
     @property
     def truth(self) -> Mask | None:
@@ -190,6 +192,7 @@ class Dataset:
             "readings": self.readings,
             "variables": variables,
             "series": series,
+            "regions": {case.name: case.region.record() for case in self.cases if case.region},
             "faults": self.faults,
             "emptied": self.emptied,
         }

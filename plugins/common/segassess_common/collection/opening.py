@@ -23,7 +23,7 @@ from segassess_common.images.arrays import open_array
 from segassess_common.images.image import Image
 from segassess_common.images.masks import Mask, as_mask, empty_mask
 from segassess_common.images.views import without_position
-from segassess_common.meaning.given import AREAS
+from segassess_common.meaning.given import AREAS, REGIONS
 from segassess_common.meaning.settling import settle
 from segassess_common.options import ImageOptions, MaskOptions, ScanOptions
 from segassess_common.parallel import map_processes, worker_count
@@ -33,6 +33,7 @@ from segassess_common.progress import tracked
 SAMPLE = 16  # the most images whose masks settle the meaning of their folders
 FILES_WORTH_FORKING = 200
 UNNAMED = ("intensity", "background", "ignore")  # the fields of a case that hold one image
+OPTIONAL = ("ignore", "regions")  # the sources that need no file for every image
 
 Opened = list[tuple[Paired, list[Any]]]  # for each source, something for each time point
 
@@ -174,7 +175,7 @@ def _open_cases(name: str, paired: list[Paired], options: ImageOptions) -> tuple
         if part.role.field == "canvas" and not all(images[0].drawn for _, images in opened):
             continue
         try:
-            if part.role.field != "ignore" or name in part.partners:  # an image need not have ignored areas
+            if part.role.field not in OPTIONAL or name in part.partners:
                 opened.append((part, _open_partner(name, part, options)))
         except InputError as error:
             faults.append(_fault(part, error))
@@ -196,7 +197,22 @@ def _open_cases(name: str, paired: list[Paired], options: ImageOptions) -> tuple
         blank = [empty_mask(reference[0].shape)] * len(reference)
         views += [(part, blank) for part in paired if part.role.field == "predictions" and part.role.name in emptied]
         views.sort(key=lambda view: [part is view[0] for part in paired].index(True))
-    return [_case(name, ending, time, views) for time, ending in enumerate(time_endings(len(reference)))], faults
+    cases = [_case(name, ending, time, views) for time, ending in enumerate(time_endings(len(reference)))]
+    try:
+        return _in_regions(cases, views), faults
+    except InputError as error:
+        return [], [Fault("", str(error))]
+
+
+def _in_regions(cases: list[Case], views: Opened) -> list[Case]:
+    marks = next((found for part, found in views if part.role.field == "regions"), None)
+    if not marks and cases[0].truth and (own := cases[0].truth.image.regions()):
+        marks = [as_mask(own, None, REGIONS)] * len(cases)
+    if not marks:
+        return cases
+    from segassess_common.collection.region_cases import region_cases  # imports Numba
+
+    return [region for case, own in zip(cases, marks, strict=True) for region in region_cases(case, own)]
 
 
 def _fault(part: Paired, error: InputError) -> Fault:

@@ -22,7 +22,7 @@ from segassess_common.images.image import Image
 from segassess_common.images.intensity import Intensity, as_intensity
 from segassess_common.images.json_files import COCO, kind_of
 from segassess_common.images.masks import Mask, Meaning, as_mask
-from segassess_common.meaning.given import AREAS, given_meaning
+from segassess_common.meaning.given import AREAS, REGIONS, given_meaning
 from segassess_common.options import ImageOptions, MaskOptions
 
 
@@ -62,6 +62,7 @@ def roles_of(
         ),
         ("background", "the backgrounds", background, None, backdrop),
         ("ignore", "the ignored areas", getattr(options, "ignore_dir", None), None, masks(AREAS)),
+        ("regions", "the regions", getattr(options, "region_dir", None), None, masks(REGIONS)),
     ]
     return _with_class_patterns([Role(*role) for role in roles if role[2] is not None], options)
 
@@ -184,9 +185,9 @@ def _with_unread(leader: Paired, others: list[Paired]) -> list[Paired]:
 
 def _check_leftovers(leader: Paired, part: Paired) -> None:
     where, unused = part.listing.where, sorted(part.listing.entries.keys() - part.partners.values())
-    if part.role.field == "ignore" and not (part.partners or leader.role.pattern):
+    if part.role.field in ("ignore", "regions") and not (part.partners or leader.role.pattern):
         raise InputError(f"No mask in {where} ({first_few(unused, 2)}) is named after an image. Rename them.")
-    if unused and part.role.field in ("predictions", "ignore") and not is_challenge_truth(leader.partners):
+    if unused and part.role.field in ("predictions", "ignore", "regions") and not is_challenge_truth(leader.partners):
         log.warning("Left out of %s, for lack of a partner in %s: %s.", where, leader.role.title, first_few(unused))
 
 

@@ -19,7 +19,7 @@ class Role(NamedTuple):
     @property
     def accessory(self) -> bool:
         """It has no pattern of its own, and one file or time point of it may serve all the others."""
-        return self.field in ("background", "ignore")
+        return self.field in ("background", "ignore", "regions")
 
     @property
     def masks(self) -> bool:

@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import math
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ from segassess_common.images.outlines import check_file_size
 from segassess_common.images.rings import INNER, OUTER, Rings, RingStore
 
 WITHOUT_AREA = ("Point", "MultiPoint", "LineString", "MultiLineString")
+REGION = "Region*"  # the class that QuPath offers for the areas that hold objects
 BLOCK_BYTES = 1 << 18
 FEATURE_LISTS = (None, "features", "childObjects")
 FAULTS = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
@@ -25,6 +27,7 @@ class Feature(NamedTuple):
     object_type: str  # QuPath's; empty if the file does not say
     classification: str
     plane: tuple[int, int]
+    measurements: tuple[tuple[str, float], ...] = ()  # kept only for regions
 
 
 def read_features(path: Path) -> list[Feature]:
@@ -99,7 +102,10 @@ class _Reader:
             _class_name(properties.get("classification")),
             (plane.get("z", 0), plane.get("t", 0)),
         )
-        return Feature(self._stored(list(_polygons(geometry))), *self._shared.setdefault(traits, traits))
+        feature = Feature(self._stored(list(_polygons(geometry))), *self._shared.setdefault(traits, traits))
+        if feature.classification == REGION:
+            return feature._replace(measurements=_measurements(properties.get("measurements") or {}))
+        return feature
 
     def _stored(self, polygons: list[Any]) -> Rings:
         """Of one feature. Those that were shrunk lie in the store already, and mostly in one piece."""
@@ -133,6 +139,12 @@ def _class_name(classification: Any) -> str:
     if isinstance(classification, dict):
         classification = classification.get("name") or classification.get("names")
     return ": ".join(map(str, classification)) if isinstance(classification, list) else str(classification or "")
+
+
+def _measurements(found: Any) -> tuple[tuple[str, float], ...]:
+    """QuPath wrote a list until version 0.4."""
+    named = found.items() if isinstance(found, dict) else ((each["name"], each["value"]) for each in found)
+    return tuple((name, value) for name, value in named if isinstance(value, int | float) and math.isfinite(value))
 
 
 def _polygons(geometry: dict[str, Any]) -> Iterator[Any]:

@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -68,6 +68,14 @@ class Image(ABC):
     def ignored_areas(self) -> "Image | None":
         """A mask of what its annotator marked as not to be scored, if the file has any such marks."""
         return None
+
+    def regions(self) -> "Image | None":
+        """A mask of where its annotator marked it as complete, if the file has any such marks."""
+        return None
+
+    def measurements(self, label: int) -> Mapping[str, float]:
+        """What the file notes about one of those regions."""
+        return {}
 
     def is_ours(self) -> bool:
         """Whether segassess wrote it. Such a mask has 0 for its background, however odd it looks."""

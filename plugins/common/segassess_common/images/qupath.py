@@ -18,6 +18,7 @@ from segassess_common.images.geojson import Feature, read_features, text_blocks
 from segassess_common.images.image import Image, Shape
 from segassess_common.images.nesting import count_enclosed
 from segassess_common.images.outlines import Outline, Outlines
+from segassess_common.images.qupath_regions import marked_regions
 
 DETECTIONS = ("detection", "cell", "PathDetectionObject", "PathCellObject")
 ANNOTATIONS = ("annotation", "PathAnnotationObject")
@@ -70,6 +71,9 @@ class GeoJson(Outlines):
         centres = are_contours(outer, expected=per_class)
         for feature in features:
             yield Outline(feature.rings, feature.plane, centres, feature.classification)
+
+    def regions(self) -> Image | None:
+        return marked_regions(self)
 
 
 def open_geojson(path: Path, axes: str | None) -> list[Image]:

@@ -1,4 +1,4 @@
-"""An image seen on another grid: flipped, with its axes swapped, or with each pixel repeated."""
+"""An image seen on another grid: flipped, with its axes swapped, with each pixel repeated, or in part."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from segassess_common.images.geometry import Geometry, vector
-from segassess_common.images.image import Image, Read, Shape, View, Window
+from segassess_common.images.image import Image, ObjectRuns, Read, ReadRuns, Shape, View, Window
+from segassess_common.images.windows import corner, extent
 
 # For each of z, y and x: the stored axis that it shows, counted from 1, and negative if it runs backwards.
 Turn = tuple[int, ...]
@@ -142,3 +143,35 @@ def slice_of(volume: Image, plane: int) -> Image:
     geometry = volume.geometry and volume.geometry._replace(origin=None, directions=None)
     shape, chunk = (1, *volume.shape[1:]), (1, *volume.chunk[1:])
     return Slice.of(volume, plane=plane, shape=shape, chunk=chunk, guessed_volume=False, geometry=geometry)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Cropped(View):
+    origin: Shape
+
+    def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
+        read = self.stored.reader(channels, max(cache_bytes, TILE_CACHE_BYTES))
+        return lambda window: read(self._in_stored(window))
+
+    def run_reader(self) -> ReadRuns | None:
+        if not (read := self.stored.run_reader()):
+            return None
+        _, y, x = self.origin
+
+        def read_runs(window: Window) -> ObjectRuns:
+            runs, labels = read(self._in_stored(window))
+            return ObjectRuns(runs - np.array([y, x, x, 0], np.int32), labels)
+
+        return read_runs
+
+    def _in_stored(self, window: Window) -> Window:
+        z, y, x = (slice(part.start + at, part.stop + at) for part, at in zip(window, self.origin, strict=True))
+        return z, y, x
+
+
+def cropped(image: Image, window: Window) -> Image:
+    """A part of `image`, which keeps only its pixel size."""
+    geometry = image.geometry and image.geometry._replace(origin=None, directions=None)
+    shape = extent(window)
+    chunk = tuple(map(min, image.chunk, shape))
+    return Cropped.of(image, origin=corner(window), shape=shape, chunk=chunk, geometry=geometry)

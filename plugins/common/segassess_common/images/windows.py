@@ -91,3 +91,8 @@ def windows_touching(window: Window, shape: Shape, step: Shape) -> list[Window]:
 
 def whole(shape: Shape) -> Window:
     return slice(0, shape[0]), slice(0, shape[1]), slice(0, shape[2])
+
+
+def shared_window(first: Window, second: Window) -> Window | None:
+    z, y, x = (slice(max(a.start, b.start), min(a.stop, b.stop)) for a, b in zip(first, second, strict=True))
+    return (z, y, x) if min(extent((z, y, x))) > 0 else None

@@ -7,6 +7,7 @@ from segassess_common.images.masks import Meaning
 from segassess_common.options import ImageOptions, MaskOptions, ScanOptions
 
 AREAS = Meaning("binary", given=True)  # of ignored pixels
+REGIONS = Meaning("classes", given=True)  # the components of each value
 
 
 @functools.lru_cache(64)  # a training loop asks again for every pair of arrays
