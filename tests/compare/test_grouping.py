@@ -26,8 +26,8 @@ def test_a_group_counts_as_one_image_with_its_mean(groups):
     means = np.transpose([values[:, member == group].mean(axis=1) for group in range(groups)])
     plain = compared(region=score_table(f1=means))
     assert grouped["ranking"].select("n", "n_units").row(0) == (100, groups)
-    assert_frame_equal(grouped["ranking"].drop("n"), plain["ranking"].drop("n"), rel_tol=1e-9)
-    assert_frame_equal(grouped["pairwise"], plain["pairwise"], rel_tol=1e-9)
+    assert_frame_equal(grouped["ranking"].drop("n", "unit"), plain["ranking"].drop("n", "unit"), rel_tol=1e-9)
+    assert_frame_equal(grouped["pairwise"].drop("unit"), plain["pairwise"].drop("unit"), rel_tol=1e-9)
 
 
 def test_each_stratum_equals_its_images_alone_and_the_overall_rows_stay():

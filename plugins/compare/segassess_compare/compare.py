@@ -8,13 +8,15 @@ from segassess_common.collection.patterns import Variables
 from segassess_common.errors import first_few, log
 from segassess_common.tables import Tables
 from segassess_common.tables.comparable import check_comparable
+from segassess_common.tables.drawn import drawn_probability
 from segassess_common.tables.results import Record
-from segassess_common.tables.scores import OVERALL, image_scores, levels_in
+from segassess_common.tables.scores import OVERALL, WINDOW, image_scores, levels_in
 from segassess_compare.bias import bias_table
 from segassess_compare.choosing import check_metric_names, choose_metrics
 from segassess_compare.grouping import image_groups
 from segassess_compare.options import Options
 from segassess_compare.overall import overall_rows
+from segassess_compare.pooled import with_blocks, with_windows
 from segassess_compare.rows import PAIRWISE, RANKING, comparison_rows
 from segassess_compare.units import omissions, strata
 
@@ -31,24 +33,31 @@ def comparison_tables(
     """
     series = {image: name for record in records for image, name in record.get("series", {}).items()}
     groups = image_groups(images_in(tables), options, variables, series)
+    if (probability := drawn_probability(records, groups["image"])) is not None:
+        groups = groups.with_columns(group=pl.lit(None, pl.String))  # windows are drawn one by one
     chosen, primaries = choose_metrics(tables, options)
     check_comparable(tables)
     omitted = omissions(tables, records)
-    parts, primary_scores = [(RANKING.to_frame(), PAIRWISE.to_frame())], []
+    parts, scored = [(RANKING.to_frame(), PAIRWISE.to_frame())], []
     for level, names in chosen.items():
         own = strata(groups.filter(pl.col("image").is_in(tables[level]["image"].unique().implode())), omitted)
         for scores in image_scores(level, tables[level], names):
             parts += [comparison_rows(scores, primaries, stratum, options) for stratum in own]
-            if any(name.startswith(f"{level}:") for name in primaries):
-                primary_scores.append(scores)
+            if level != "histogram":
+                scored.append(scores)
     ranking, pairwise = (
         pl.concat(rows).sort("stratum", "level", "class", "metric", maintain_order=True)
         for rows in zip(*parts, strict=True)
     )
-    overall = pl.concat(overall_rows(primary_scores, primaries, each, options) for each in strata(groups, omitted))
-    _warn_of_unused_metrics(ranking)
-    _warn_of_too_few_units(overall, groups, options)
+    overall = pl.concat(overall_rows(scored, primaries, each, options) for each in strata(groups, omitted))
     made = {"ranking": ranking, "pairwise": pairwise, "overall": overall.sort("stratum", maintain_order=True)}
+    for stratum in strata(groups, omitted):
+        if probability is None:
+            made = with_blocks(made, tables, scored, primaries, stratum, options)
+        else:
+            made = with_windows(made, tables, scored, primaries, stratum, options, probability)
+    _warn_of_unused_metrics(ranking)
+    _warn_of_too_few_units(made["overall"], groups, options)
     if not options.stratify_by:
         made = {name: table.drop("stratum") for name, table in made.items()}
     return made | {"bias": bias_table(tables, groups), "image_groups": groups}
@@ -86,7 +95,9 @@ def _warn_of_too_few_units(overall: pl.DataFrame, groups: pl.DataFrame, options:
     if not len(short):
         return
     noun, advice = "groups" if options.group_by else "images", ""
-    if not options.group_by and groups["group"].count():
+    if short["unit"][0] == WINDOW:
+        noun = "windows with objects"
+    elif not options.group_by and groups["group"].count():
         noun, advice = "images or time series", " If the frames are independent, give --groupBy image."
     log.warning(
         "At least %d %s are needed to separate any of these methods at alpha %g, and the primary metric has %d.%s",

@@ -13,6 +13,7 @@ from segassess_common.tables.comparable import refuse_unlike_options
 from segassess_common.tables.files import read_table
 from segassess_common.tables.results import Record, ResultTables
 from segassess_common.tables.scores import levels_in
+from segassess_compare import blocks
 from segassess_compare.bias import OBJECT_COLUMNS
 from segassess_compare.choosing import unused_histogram_metrics
 from segassess_compare.compare import images_in
@@ -25,7 +26,7 @@ def read_results(
     """The variables are those that earlier stages recorded, with those of `pattern` on top."""
     results = ResultTables(folders)
     results.leave_unread("histogram", unused_histogram_metrics(options))
-    results.leave_unread("objects", set(results.columns("objects")).difference(OBJECT_COLUMNS))
+    results.leave_unread("objects", set(results.columns("objects")).difference(OBJECT_COLUMNS, blocks.COLUMNS))
     refuse_unlike_options(results.records)
     names = (*levels_in(results), "objects", "region_counts", "confusion_total", "mpq")
     tables = {name: results[name] for name in names if name in results}

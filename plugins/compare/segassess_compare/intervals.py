@@ -3,7 +3,7 @@
 import functools
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import expit, logit, stdtrit
 
 from segassess_common.tables.scores import FEWEST_FOR_BOOTSTRAP, RESAMPLES
 
@@ -36,6 +36,26 @@ def mean_intervals(values: np.ndarray, seed: int) -> np.ndarray:
     shifts.sort()
     low = round(TAIL * RESAMPLES) - 1
     return np.array([means + shifts[..., low], means + shifts[..., -1 - low]])
+
+
+def pooled_intervals(values: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> np.ndarray:
+    """The same for pseudo-values, between bounds of metric × 1.
+
+    A sample with few of the bad places looks both too good and too sure. So the t interval is widened to hold the one
+    on the logit scale, and has fewer degrees of freedom if a few units make most of the variance (Satterthwaite).
+    """
+    units, means = values.shape[2], values.mean(axis=2)
+    if units == 1:
+        return np.full((2, *means.shape), np.nan)
+    squares = (values - means[..., None]) ** 2
+    with np.errstate(divide="ignore", invalid="ignore"):
+        freedom = np.fmin(3 * squares.sum(axis=2) ** 2 / (squares**2).sum(axis=2), units) - 1
+        margin = stdtrit(freedom, 1 - TAIL) * np.sqrt(squares.mean(axis=2) / (units - 1))
+        span = highest - lowest
+        share = (means - lowest) / span
+        reach = margin / span / (share * (1 - share))
+        low, high = (lowest + span * expit(logit(share) + side * reach) for side in (-1, 1))
+    return np.array([np.fmin(means - margin, low), np.fmax(means + margin, high)])
 
 
 def resampled_winners(values: np.ndarray, seed: int) -> tuple[np.ndarray, float]:

@@ -11,7 +11,7 @@ from segassess_common.tables.scores import ImageScores, charges_false_alarms, ra
 from segassess_compare.gaps import pseudo_values, without_empty_units
 from segassess_compare.intervals import resampled_winners, without_rounding_noise
 from segassess_compare.options import Options
-from segassess_compare.rows import VERDICT_COLUMNS, only_false_alarms
+from segassess_compare.rows import UNIT_COLUMNS, VERDICT_COLUMNS, only_false_alarms
 from segassess_compare.summaries import Block, centred_ranks, verdict_statistics
 from segassess_compare.units import Stratum
 
@@ -23,6 +23,7 @@ OVERALL_RANKING = pl.Schema(
         **dict.fromkeys(("rank", "rank_low", "rank_high"), pl.Int64),
         **VERDICT_COLUMNS,
         **dict.fromkeys(("win_share", "held_out"), pl.Float64),
+        **UNIT_COLUMNS,
     }
 )
 
@@ -40,14 +41,15 @@ def overall_rows(
         return OVERALL_RANKING.to_frame()
     methods = tasks[0][0].methods
     block = _combined([block for _, block in blocks])
-    columns, _ = verdict_statistics(block, options)
+    columns, _ = verdict_statistics(block, options, pooled=stratum.pooled)
     rows = frame({"method": methods} | {name: column[0] for name, column in columns.items()})
     win_share, held_out = None, None
-    if min(block.values.shape[2:]) > 1:
+    if min(block.values.shape[2:]) > 1 and not stratum.pooled:
         shares, score = resampled_winners(pseudo_values(block.values)[0] * block.signs[0], options.seed)
         win_share, held_out = pl.Series(shares), score * block.signs.item() * block.shown[0, shares > 0].prod()
     rows = rows.with_columns(
         stratum=pl.lit(stratum.name),
+        unit=pl.lit(stratum.unit),
         metrics=pl.lit(",".join(primaries)),
         n_classes=len({cls for cls, _ in blocks}),
         n_omitted=pl.Series(stratum.omitted_by(methods)),

@@ -19,6 +19,7 @@ VALUES_AT_ONCE = 1 << 19
 _KEYS = {"stratum": pl.String, "level": pl.String, "class": pl.Int64, "metric": pl.String}
 _PAIRED_TEST = dict.fromkeys(("difference_low", "difference_high", "paired_p"), pl.Float64)
 VERDICT_COLUMNS = {"best": pl.Boolean, "difference": pl.Float64, **_PAIRED_TEST, "within_margin": pl.Boolean}
+UNIT_COLUMNS = {"unit": pl.String, "more_units": pl.Int64}
 RANKING = pl.Schema(
     {
         **_KEYS,
@@ -31,6 +32,7 @@ RANKING = pl.Schema(
         "primary": pl.Boolean,
         **dict.fromkeys(("n_omitted", "n_false_alarms"), pl.Int64),
         **VERDICT_COLUMNS,
+        **UNIT_COLUMNS,
     }
 )
 PAIRWISE = pl.Schema(
@@ -46,6 +48,7 @@ PAIRWISE = pl.Schema(
         **dict.fromkeys(("n_units", "units_needed"), pl.Int64),
         "primary": pl.Boolean,
         **_PAIRED_TEST,
+        "unit": pl.String,
     }
 )
 
@@ -61,6 +64,7 @@ def comparison_rows(
     pairwise["units_needed"][:] = units_needed(len(first), options.alpha)
     shared = {
         "stratum": pl.lit(stratum.name),
+        "unit": pl.lit(stratum.unit),
         "level": pl.lit(scores.level),
         "class": pl.lit(scores.cls),
         "primary": (f"{scores.level}:" + pl.col("metric")).is_in(primaries),
@@ -85,7 +89,7 @@ def _statistics(scores: ImageScores, stratum: Stratum, options: Options) -> tupl
         charged = [charges_false_alarms(declared[place]) for place in places]
         ranking["n_false_alarms"][places] = np.outer(charged, scores.false_alarms[:, images].sum(axis=1))
         ranking["median"][places] = medians(values, units)
-        verdict, leads = verdict_statistics(block, options)
+        verdict, leads = verdict_statistics(block, options, pooled=stratum.pooled)
         for name, column in (verdict | method_statistics(block)).items():
             ranking[name][places] = column
         if methods > 1:

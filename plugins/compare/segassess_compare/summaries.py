@@ -8,8 +8,9 @@ from scipy.special import chdtrc
 
 from segassess_common.metrics import Metric
 from segassess_common.tables.scores import rankable
+from segassess_compare.forecast import more_units
 from segassess_compare.gaps import on_own_units
-from segassess_compare.intervals import mean_intervals, without_rounding_noise
+from segassess_compare.intervals import mean_intervals, pooled_intervals, without_rounding_noise
 from segassess_compare.options import Options
 from segassess_compare.paired import Leads, leads_with_gaps, units_needed
 from segassess_compare.ranks import against_leader, allowing_for_omissions, ranks_of, verified_ranks
@@ -45,22 +46,28 @@ class Block(NamedTuple):
         return np.nan_to_num(self.signs, nan=1)
 
 
-def verdict_statistics(block: Block, options: Options) -> tuple[Columns, Leads]:
+def verdict_statistics(block: Block, options: Options, *, pooled: bool = False) -> tuple[Columns, Leads]:
     """Means, ranks and the verdict, each as metric × method, and the paired tests that they rest on."""
     values, turn, ranked = block.values, block.turn, abs(block.signs)
     means, turned = np.nanmean(values, axis=3).mean(axis=0), values * turn[..., None]
     units = (~np.isnan(values).all(axis=0)).sum(axis=2)
     lowest, highest = block.bounds.T[..., None]
-    low, high = on_own_units(lambda own: mean_intervals(own, options.seed), turned) * block.shown
-    mean_low, mean_high = _ordered(low, high, turn).clip(lowest, highest)
+    if pooled:
+        ends = on_own_units(lambda own: pooled_intervals(own, lowest, highest), values) * block.shown
+    else:
+        low, high = on_own_units(lambda own: mean_intervals(own, options.seed), turned) * block.shown
+        ends = _ordered(low, high, turn)
+    mean_low, mean_high = ends.clip(lowest, highest)
     leads = leads_with_gaps(turned, options.alpha, options.seed)
     leads = allowing_for_omissions(leads, block.omitted, np.ptp(block.bounds, axis=1))
     ranks = verified_ranks(ranks_of(means * turn), leads, options.alpha)
     with_interval = ranked if values.shape[3] > 1 else np.nan
     shown = block.shown[:, :, None] * block.shown[:, None, :]
     leads = Leads(leads.mean * shown, leads.low * shown, leads.p)
+    more = more_units(ranks.rank, ranks.rank_low > 1, leads, units, options)[:, None] * ranked
     return {
         "n_units": units,
+        "more_units": np.broadcast_to(more if means.shape[1] > 1 else np.nan, means.shape),
         "units_needed": np.full(means.shape, units_needed(options.alpha) if means.shape[1] > 1 else np.nan),
         "mean": means * block.shown,
         "mean_low": mean_low,

@@ -8,17 +8,23 @@ import polars as pl
 
 from segassess_common.collection.methods import CLEANED_SUFFIX
 from segassess_common.tables.results import Record
-from segassess_common.tables.scores import LEVELS, OVERALL
+from segassess_common.tables.scores import BLOCK, LEVELS, OVERALL, WINDOW
 
 
 class Stratum(NamedTuple):
     name: str
     units: dict[str, int]  # by image, numbered from 0 in the order of their names
     omitted: dict[str, int]  # by method; an image that was skipped has no stratum, and counts in each
+    unit: str = "image"  # what the column `unit` calls them
 
     @property
     def unit_count(self) -> int:
         return len(set(self.units.values()))
+
+    @property
+    def pooled(self) -> bool:
+        """Whether its scores are the pseudo-values of `jackknife`."""
+        return self.unit in (BLOCK, WINDOW)
 
     def members(self, images: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """The places of those `images` that it holds, with those of a unit side by side, and their units."""
@@ -36,7 +42,8 @@ def strata(groups: pl.DataFrame, omitted: dict[str, int]) -> list[Stratum]:
         part["stratum"][0]: part for part in groups.drop_nulls("stratum").partition_by("stratum")
     }
     unit = pl.coalesce("group", "image").rank("dense") - 1
-    return [Stratum(name, dict(part.select("image", unit=unit).iter_rows()), omitted) for name, part in parts.items()]
+    kind = "group" if (groups["group"] != groups["image"]).any() else "image"
+    return [Stratum(name, dict(part.select("image", unit=unit).rows()), omitted, kind) for name, part in parts.items()]
 
 
 def omissions(tables: Mapping[str, pl.DataFrame], records: Sequence[Record]) -> dict[str, int]:

@@ -13,6 +13,7 @@ from segassess_common.tables.scores import OVERALL
 from segassess_common.units import unit_in_words
 from segassess_region.boundary.metrics import UNIT, WHOLE_DISTANCES
 from segassess_report.options import PAGE
+from segassess_report.sections.annotating import SCOPES, forecast
 from segassess_report.sections.verdict import MANY_METHODS
 from segassess_review.summary import review_summary
 
@@ -27,7 +28,7 @@ def summary(tables: Tables, folder: Path, names: Mapping[int, str]) -> str:
         return f"{pick}{review_summary(tables, folder)}\nReport: {folder / PAGE}"
     ranking, overall = (_all_strata(tables[name]) for name in ("ranking", "overall"))
     board = _leaderboard(ranking, overall, tables.get("mpq"), tables.get("coco"))
-    verdict = _verdict(overall)
+    verdict = " ".join(filter(None, [_verdict(overall), *_outlook(overall)]))
     if any(name.endswith(WHOLE_DISTANCES) for name in board.columns):
         verdict = f"{verdict} Distances are in {unit_in_words(tables['region'][UNIT][0])}.".strip()
     boards = "\n".join(map(board_text, [*_by_class(ranking, names), board]))
@@ -106,6 +107,20 @@ def _verdict(overall: pl.DataFrame) -> str:
     if len(overall) >= MANY_METHODS and None not in (leader["mean"], leader["held_out"]):
         text += f" The winner scores {leader['mean']:.3f} here, and {leader['held_out']:.3f} on held-out data."
     return text
+
+
+def _outlook(overall: pl.DataFrame) -> list[str]:
+    """What the claim is about, and what would settle it."""
+    if len(overall) < 2:
+        return []
+    leader = overall.row(0, named=True)
+    more = forecast(
+        *(leader["more_units"], leader["n_units"], leader["unit"]),
+        too_few=_too_few(overall),
+        reach=None,
+        margin=leader["within_margin"] is not None,
+    )
+    return [SCOPES.get(leader["unit"], ""), "" if leader["n_omitted"] else more]
 
 
 def _recommendations(tables: Tables) -> pl.DataFrame:

@@ -113,7 +113,7 @@ def _html(study: Study, sections: list[Section]) -> bytes:
         "embedded": lambda layer, side: base64.b64encode(shrunk(layer, side)).decode(),
     }
     facts = {"method": len(study.methods), "image": len(study.images)}
-    if study.unit != "image":
+    if study.groups and study.unit != "image":
         facts["group" if study.unit == "group" else "time series"] = len(set(study.groups.values()))
     if len(study.classes) > 1:
         facts["class"] = len(study.classes)

@@ -104,15 +104,17 @@ TABLES = {
     "ranking": Table(
         "compare",
         ("stratum", "level", "class", "metric", "method"),
-        types={"metric": str, "primary": bool, "best": bool, "within_margin": bool},
+        types={"metric": str, "unit": str, "primary": bool, "best": bool, "within_margin": bool},
         with_truth=True,
     ),
     "pairwise": Table(
         "compare",
         ("stratum", "level", "class", "metric", "method_a", "method_b"),
-        types={"metric": str, "better": str, "separated": bool, "primary": bool},
+        types={"metric": str, "unit": str, "better": str, "separated": bool, "primary": bool},
     ),
-    "overall": Table("compare", ("stratum", "method"), types={"metrics": str, "best": bool, "within_margin": bool}),
+    "overall": Table(
+        "compare", ("stratum", "method"), types={"metrics": str, "unit": str, "best": bool, "within_margin": bool}
+    ),
     "bias": Table("compare", ("class", "method")),
     "image_groups": Table("compare", ("image",), types={"group": str, "stratum": str}),
     "recommend": Table("recommend", ("image", "method"), types={"recommended": bool, "note": str}, with_truth=False),

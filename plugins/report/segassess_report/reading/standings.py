@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from segassess_common.tables.primary import DICE, OBJECT_F1, default_primaries
-from segassess_common.tables.scores import OVERALL, charges_false_alarms, rankable
+from segassess_common.tables.scores import BLOCK, OVERALL, WINDOW, charges_false_alarms, rankable
 from segassess_region.boundary.metrics import DIAGONAL, WHOLE_DISTANCES
 from segassess_report.methods import Method
 from segassess_report.reading.study import Study, declared
@@ -57,6 +57,19 @@ class Standings(NamedTuple):
     friedman_p: float | None = None
     n_classes: int = 1
     by_holm: bool = False  # the verdict is that of version 0.1.0
+    unit: str = ""  # of the tests, as the tables call it
+    more_units: int | None = 0  # that would settle the verdict; None if the leaders look equal
+    n_cut: int = 0  # the images or groups that were cut into blocks
+
+    @property
+    def by_parts(self) -> bool:
+        """Whether the tests took blocks or windows, and not the scores of images."""
+        return self.unit in (BLOCK, WINDOW)
+
+    @property
+    def n_averaged(self) -> int:
+        """The images or groups in the leader's mean."""
+        return self.n_cut or self.n_units
 
     @property
     def tested(self) -> bool:
@@ -142,11 +155,14 @@ def standings(study: Study, level: str, cls: int, metric: str, stratum: str = OV
     ranked = _compared(study, "ranking", stratum, level=level, metric=metric, **{"class": cls}).to_dicts()
     if stratum != OVERALL:
         return _tested(study, ranked, stratum) if ranked else None
-    described = _described(study, level, cls, metric)
+    pooled = _pooled(study, level, cls, metric)
+    # A mean over small windows estimates nothing: of them, only pooled scores are shown.
+    described = None if study.unit == WINDOW else _described(study, level, cls, metric)
     found = _tested(study, ranked, stratum) if ranked else described
     if found and described and not _same_data(found, described):
         found = described
-    pooled = _pooled(study, level, cls, metric)
+    if found and study.unit == WINDOW and (found.unit != WINDOW or {row.method.name for row in found.rows} < {*pooled}):
+        found = None
     if not found and pooled and (known := declared(level, metric)):
         rows = [Standing(method) for method in study.styled(list(pooled))]
         found = _ordered(Standings(level, cls, metric, known.better, rows), [pooled[row.method.name] for row in rows])
@@ -168,6 +184,8 @@ def _board(study: Study, records: list[dict], level: str, cls: int | None, metri
     known = declared(level, metric) if level else None
     shared = {key: records[0][key] for key in Standings._fields[5:] if key in records[0]}
     shared["n_left_out"] = min(record.get("n_left_out", 0) for record in records)
+    if shared.get("unit") == BLOCK:
+        shared["n_cut"] = len({study.groups.get(image, image) for image in study.images})
     return Standings(level, cls, metric, known.better if known else _direction(rows), rows, **shared)
 
 

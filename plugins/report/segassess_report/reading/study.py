@@ -15,9 +15,10 @@ from segassess_common.collection.pairing import pair_names
 from segassess_common.errors import InputError
 from segassess_common.metrics import Metric, metrics_of
 from segassess_common.tables.class_names import recorded_names
+from segassess_common.tables.drawn import drawn_probability
 from segassess_common.tables.results import Record
 from segassess_common.tables.schema import TABLES
-from segassess_common.tables.scores import LEVELS, ImageScores, image_scores
+from segassess_common.tables.scores import LEVELS, WINDOW, ImageScores, image_scores
 from segassess_common.units import unit_in_words
 from segassess_report.methods import Method, style_methods
 from segassess_report.reading.asked import asked_images
@@ -147,7 +148,9 @@ class Study:
 
     @cached_property
     def unit(self) -> str:
-        """What the statistics count."""
+        """What the statistics count, unless a board says that they took blocks."""
+        if drawn_probability(self.records, self.images) is not None:
+            return WINDOW
         if asked := self.setting("groupBy"):
             return "image" if list(asked) == ["image"] else "group"
         if not self.groups:

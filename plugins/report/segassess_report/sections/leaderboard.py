@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from markupsafe import Markup
 
-from segassess_common.tables.scores import FEWEST_OBJECTS
+from segassess_common.tables.scores import FEWEST_OBJECTS, WINDOW
 from segassess_region.boundary.metrics import WHOLE_DISTANCES
 from segassess_report.blocks import Block, Cell, Folded, Heading, Paragraph, Table, interval_cell
 from segassess_report.reading.headlines import headline_features
@@ -83,8 +83,10 @@ def _verdict(study: Study, board: Standings) -> Iterator[Block]:
     biases = {row["method"]: row for row in study.look_up("bias", **{"class": board.cls}).to_dicts()}
     paragraphs = [
         verdict.lead(board, study.unit) if len(board.rows) > 1 or board.n_units > 1 else "",
+        verdict.scope(board, study.unit),
         *verdict.certainty(board, study.unit, alpha),
         verdict.margin(board, study.setting("margin")),
+        verdict.forecast(board, study.unit, study.setting("margin")),
         prose(*verdict.other_levels(board, _other_boards(study, board))),
         verdict.bias(board.leader, biases.get(board.leader.method.name)),
     ]
@@ -93,7 +95,8 @@ def _verdict(study: Study, board: Standings) -> Iterator[Block]:
     if gaps := _gaps(board):
         yield Paragraph(gaps, "note")
     yield from _differences(board, biases, alpha)
-    if board.cls is not None and board.tested and not board.too_few and len(board.rows) <= MOST_METHODS_PAIRED:
+    by_images = board.tested and not (board.too_few or board.by_parts)
+    if board.cls is not None and by_images and len(board.rows) <= MOST_METHODS_PAIRED:
         yield Folded("Other tests of every pair", [_pair_table(study, board), _normality_table(board)])
     if board.cls is None or board.cls in study.drawn_classes:
         yield from by_stratum(study, board)
@@ -122,10 +125,11 @@ def _leaderboard(board: Standings, unit: str) -> Table:
     if len(rows) > 1 and board.leader.mean_low is not None:  # bare dots would make any gap look large
         columns[""] = _intervals(rows)
     if board.n_units:
-        columns["Mean" if board.n_units > 1 else "Score"] = [say("<b>{}</b>", number(row.mean)) for row in rows]
+        title = "Estimate" if board.unit == WINDOW else "Mean" if board.n_averaged > 1 else "Score"
+        columns[title] = [say("<b>{}</b>", number(row.mean)) for row in rows]
     if board.leader.mean_low is not None:
         columns["95% interval"] = [span(row.mean_low, row.mean_high) for row in rows]
-    if any(row.pooled is not None for row in rows) and (board.n_units != 1 or unit != "image"):
+    if any(row.pooled is not None for row in rows) and verdict.pooling_differs(board, unit):
         columns["Pooled"] = [number(row.pooled) for row in rows]
     if board.tested and board.n_units > 1:
         columns["Likely rank"] = [_ranks(row) for row in rows]
@@ -195,6 +199,8 @@ def _gaps(board: Standings) -> Markup:
         "worst: {}.",
         "n_omitted": "A method’s lead must hold even if it lost outright wherever it has no result: {}.",
     }
+    if board.unit == WINDOW:  # counts are pooled, so no window has a score to fill in
+        notes = {"n_omitted": notes["n_omitted"]}
     sentences = []
     for column, note in notes.items():
         counts = [(row.method, getattr(row, column)) for row in board.rows]
@@ -204,7 +210,7 @@ def _gaps(board: Standings) -> Markup:
         sentences.append(
             say("This metric has no worst value, so a method that failed has no mean, and ranks by how often.")
         )
-    if board.n_left_out:
+    if board.n_left_out and board.unit != WINDOW:
         sentences.append(
             say("Images that were rightly left empty, or could not be scored for every method, count in no mean.")
         )
@@ -268,7 +274,9 @@ def _small_print(study: Study, board: Standings) -> Markup:
             "For today’s, run {} on them.",
             *(level, code("segassess compare")),
         )
-    if study.unit == "image":
+    if board.by_parts or study.unit == WINDOW:
+        units = Markup()
+    elif study.unit == "image":
         units = say(
             "The tests take the images as independent; if several share a patient or a well, give {}.",
             code("--groupBy"),

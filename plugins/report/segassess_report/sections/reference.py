@@ -10,13 +10,14 @@ from segassess_common.class_definitions import definitions_of
 from segassess_common.entries import name_and_value, split_entries
 from segassess_common.metrics import Metric, metrics_of
 from segassess_common.tables.results import tagged_options
-from segassess_common.tables.scores import FEWEST_FOR_BOOTSTRAP, FEWEST_OBJECTS, LEVELS, RESAMPLES
+from segassess_common.tables.scores import FEWEST_FOR_BOOTSTRAP, FEWEST_OBJECTS, LEVELS, RESAMPLES, WINDOW
 from segassess_report.blocks import Block, Folded, Heading, Paragraph, Table
 from segassess_report.reading.candidates import judged_images
 from segassess_report.reading.headlines import too_few_to_select
 from segassess_report.reading.matches import headline_rule, option_rule
 from segassess_report.reading.standings import Standings, overall_standings, primary_standings
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
+from segassess_report.sections.annotating import METHODS
 from segassess_report.sections.answered import followed, methods_paragraph
 from segassess_report.sections.scores import TITLES
 from segassess_report.sections.verdict import LEVEL_WORDS, metric_name, significance_level
@@ -164,20 +165,25 @@ def _statistics(study: Study) -> Iterator[str]:
         yield say("Methods were ranked on each image, and compared on {}.", metric_name(board))
     if board.n_classes > 1:
         yield "In the overall ranking every class had the same weight."
+    if board.unit == WINDOW:
+        yield from _tests(study, board)
+        return
     yield (
         "A prediction that found no true object, or whose errors left a score undefined, was given the metric’s worst "
         "value (for a distance, the image’s diagonal). In an image without true objects, a false alarm counted "
         "likewise, and an empty prediction had no score."
     )
     if study.unit == "group":
-        yield say("Scores were averaged within each {} (n = {}).", _names(study, "groupBy", "group"), board.n_units)
-    elif study.unit != "image":
-        yield f"Scores were averaged over the frames of each time series (n = {board.n_units})."
+        yield say("Scores were averaged within each {} (n = {}).", _names(study, "groupBy", "group"), board.n_averaged)
+    elif study.unit not in ("image", WINDOW):
+        yield f"Scores were averaged over the frames of each time series (n = {board.n_averaged})."
     yield from _tests(study, board)
 
 
 def _tests(study: Study, board: Standings) -> Iterator[str]:
     level = significance_level(study.setting("alpha"))
+    if board.by_parts:
+        yield METHODS[board.unit]
     if board.too_few:
         yield f"There were too few {plural(study.unit)} to test differences between the methods."
     elif board.by_holm:
@@ -188,7 +194,9 @@ def _tests(study: Study, board: Standings) -> Iterator[str]:
             f"of the means, guarded against skewness, at {level}. Intervals of differences and ranks come from the "
             "same tests, the latter with Hochberg’s correction."
         )
-    if board.leader.mean_low is not None and board.n_units < FEWEST_FOR_BOOTSTRAP:
+    if board.leader.mean_low is not None and board.by_parts:
+        yield "The 95% intervals of scores span the t intervals on the plain and on the logit scale."
+    elif board.leader.mean_low is not None and board.n_units < FEWEST_FOR_BOOTSTRAP:
         yield "The 95% intervals of means are t intervals."
     elif board.leader.mean_low is not None:
         seed = study.setting("seed", beside="alpha")

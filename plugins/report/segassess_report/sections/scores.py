@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 from segassess_common.metrics import metrics_of
-from segassess_common.tables.scores import FEWEST_OBJECTS, LEVELS
+from segassess_common.tables.scores import FEWEST_OBJECTS, LEVELS, WINDOW
 from segassess_report.blocks import Block, Cell, Figure, Folded, Heading, Paragraph, Table
 from segassess_report.methods import Method
 from segassess_report.plots.curves import Chart, Curve, curve_sheet
@@ -17,7 +17,7 @@ from segassess_report.reading.matches import option_rule
 from segassess_report.reading.standings import Standing, Standings, in_order, standings
 from segassess_report.reading.study import Study
 from segassess_report.sections.classes import for_each_class
-from segassess_report.words import code, counted, number, plural, say
+from segassess_report.words import code, counted, number, plural, say, span
 
 TITLES = {"pixel": "Pixels", "region": "Objects", "histogram": "Feature distributions"}
 MOST_COLUMNS = 6
@@ -87,11 +87,13 @@ def _violins(study: Study, boards: list[Standings], methods: list[Method]) -> It
             charts.append(Violins(f"{title} *" if board.metric in chosen else title, remark, own, bounds))
     if not charts:
         return
-    count = max(board.n_units for board in boards)
+    count = max(len(own) for chart in charts for own in chart.values)
     mark = "A shape is wide where many lie" if count >= FEWEST_FOR_A_SHAPE else "Each coloured dot is one"
     caption = f"Scores of {counted(count, study.unit)}."
     if count > 1:
         caption += f" {mark}; the bar spans the middle half, and the white dot is the median."
+    if study.unit == WINDOW:
+        caption += " Small windows scatter widely; the estimates for the collection are in the table."
     if any(row.mean is None for board in boards if board.n_units for row in board.rows):
         caption += " Failures are not drawn for a metric that has no worst value."
     if any(board.metric in chosen for board in boards):
@@ -102,7 +104,9 @@ def _violins(study: Study, boards: list[Standings], methods: list[Method]) -> It
 def _mean_tables(study: Study, boards: list[Standings], methods: list[Method]) -> Iterator[Table]:
     size = math.ceil(len(boards) / math.ceil(len(boards) / MOST_COLUMNS))  # as even as the fewest tables allow
     bold = "; the best is in bold" if len(methods) > 1 else ""
-    caption = f"Mean ± standard deviation over the {plural(study.unit)}" if boards[0].n_units > 1 else "Scores"
+    caption = f"Mean ± standard deviation over the {plural(study.unit)}" if boards[0].n_averaged > 1 else "Scores"
+    if study.unit == WINDOW:
+        caption = "Estimates for the whole collection, with 95% intervals" if boards[0].n_units else "Windows pooled"
     for start in range(0, len(boards), size):
         part = boards[start : start + size]
         head = [say("{}&nbsp;{}", code(b.metric), {"higher": "↑", "lower": "↓"}.get(b.better or "", "")) for b in part]
@@ -119,6 +123,8 @@ def _mean(board: Standings, row: Standing | None) -> str:
         )
     leads = row.rank == 1 and len(board.leaders) < len(board.rows)
     mean = say("<b>{}</b>", number(row.mean)) if leads else number(row.mean)
+    if board.unit == WINDOW and row.mean_low is not None:
+        return say('{} <span class="muted">({})</span>', mean, span(row.mean_low, row.mean_high))
     return mean if row.std is None else say('{} <span class="muted">± {}</span>', mean, number(row.std))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from segassess_common.tables.scores import LEVELS
+from segassess_common.tables.scores import LEVELS, WINDOW
 from segassess_report.blocks import Block, Figure, Paragraph
 from segassess_report.plots.curves import Chart, Curve, curve_sheet
 from segassess_report.plots.panels import Axis, linear_axis, log_axis, tick_label
@@ -35,7 +35,8 @@ def _curves(study: Study, cls: int, series: Series, index: int) -> Iterator[Bloc
         boards = (standings(study, level, cls, name) for name in headline_metrics(study, level, cls))
         if charts := [_chart(board, series) for board in boards if board and board.n_units]:
             bands = any(np.isfinite(curve.band[0]).any() for chart in charts for curve in chart.curves if curve.band)
-            caption = f"Means over the {plural(study.unit)}{'; a band is a 95% interval' if bands else ''}."
+            shown = "Estimates for the collection" if study.unit == WINDOW else f"Means over the {plural(study.unit)}"
+            caption = f"{shown}{'; a band is a 95% interval' if bands else ''}."
             title = say("{} along {}.", TITLES[level], quoted(series.pattern))
             sheet = curve_sheet(charts, series.methods, columns=2 if len(charts) in (2, 4) else 3)
             yield Figure(f"series-{index}-{level}", title, caption, sheet)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
+from segassess_common.tables.scores import BLOCK
 from segassess_report.blocks import Block, Cell, Folded, Heading, Paragraph, Table
 from segassess_report.methods import natural_order
 from segassess_report.reading.standings import (
@@ -15,6 +16,7 @@ from segassess_report.reading.standings import (
 from segassess_report.reading.study import Study
 from segassess_report.sections import verdict
 from segassess_report.words import (
+    counted,
     listed,
     number,
     plural,
@@ -44,10 +46,12 @@ def by_stratum(study: Study, overall: Standings) -> Iterator[Block]:
     elif len(overall.rows) > 1 and len(overall.leaders) == 1:
         yield Paragraph(say("{} has the best mean in each of these strata.", overall.leader.method))
     rows = [
-        [quoted(name), finding(board, study.unit), f"{board.n_units:,}", number(board.leader.mean)]
+        [quoted(name), finding(board, study.unit), _units(board), number(board.leader.mean)]
         for name, board in boards.items()
     ]
     caption = "Each stratum is tested apart, with no correction for their number, so these findings are exploratory."
+    if any(board.unit == BLOCK for board in boards.values()):
+        caption += " A finding from spatial blocks is about that stratum’s images, and not about new ones."
     if len(names) > MOST_STRATA:
         caption += f" The ranking table has all {len(names):,}."
     yield Table(["Stratum", "Finding", plural(study.unit).capitalize(), "Best mean"], rows, caption, 2)
@@ -57,6 +61,10 @@ def by_stratum(study: Study, overall: Standings) -> Iterator[Block]:
         for row in board.rows
     ]
     yield Folded("Every method in every stratum", [Table(["Stratum", "Method", "Mean", "95% interval"], means, "", 2)])
+
+
+def _units(board: Standings) -> str:
+    return counted(board.n_units, BLOCK) if board.unit == BLOCK else f"{board.n_units:,}"
 
 
 def finding(board: Standings, unit: str) -> Markup:

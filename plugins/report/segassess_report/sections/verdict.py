@@ -2,8 +2,10 @@
 
 from markupsafe import Markup
 
+from segassess_common.tables.scores import BLOCK, WINDOW
 from segassess_report.methods import Method
 from segassess_report.reading.standings import Standing, Standings
+from segassess_report.sections import annotating
 from segassess_report.words import code, counted, listed, number, p_value, percent, prose, say, span
 
 LEVEL_WORDS = {"pixel": "pixel", "region": "object", "histogram": "histogram"}
@@ -71,14 +73,21 @@ def lead(board: Standings, unit: str) -> Markup:
         return _pooled(board)
     alone = len(board.leaders) <= 1
     who = say("{} scores", leader.method) if alone else "they score"
-    over = f"On average over {counted(board.n_units, unit)}" if board.n_units > 1 else f"On the one {unit}"
+    over = f"On average over {counted(board.n_averaged, unit)}" if board.n_averaged > 1 else f"On the one {unit}"
+    if board.unit == WINDOW:
+        over = f"In the whole collection, as estimated from {counted(board.n_units, unit)} with objects"
     text = say("{}, {} {} on {}", over, who, number(leader.mean), metric_name(board))
     if alone and leader.mean_low is not None:
         text += f" (95% interval {span(leader.mean_low, leader.mean_high)})"
     behind = next((row for row in board.rows if (row.rank or 0) > 1), None)
     if behind and behind.mean is not None:
         text += say(", {} ahead of {}", number(abs(leader.mean - behind.mean)), behind.method)
-    return prose(text + ".", _held_out(board), _pooled(board) if board.n_units > 1 or unit != "image" else "")
+    return prose(text + ".", _held_out(board), _pooled(board) if pooling_differs(board, unit) else "")
+
+
+def pooling_differs(board: Standings, unit: str) -> bool:
+    """Whether the pooled score is another figure than the mean."""
+    return board.unit != WINDOW and (board.n_averaged != 1 or unit != "image")
 
 
 def _held_out(board: Standings) -> str:
@@ -134,6 +143,30 @@ def certainty(board: Standings, unit: str, alpha: float | None) -> list[Markup]:
             )
         ]
     return [prose(_friedman(board, alpha), *_separations(board), _closest(board, alpha))]
+
+
+def scope(board: Standings, unit: str) -> str:
+    """What the claim is about, if not images like these."""
+    if board.unit == BLOCK:
+        more = annotating.for_new_images(board.n_cut, board.units_needed, unit) if board.units_needed else ""
+        return prose(say("<strong>{}</strong>", annotating.SCOPES[BLOCK]), more)
+    return annotating.SCOPES.get(board.unit, "")
+
+
+def forecast(board: Standings, unit: str, margin: float | None) -> str:
+    """How much more annotation would settle an open verdict."""
+    if not board.tested or board.leader.n_omitted or board.leader.rank is None:
+        return ""
+    close = [row for row in board.rows[1:] if not row.behind]
+    ends = [row.difference_high if board.better == "lower" else row.difference_low for row in close]
+    reach = max(abs(end or 0) for end in ends) if ends and board.level else None
+    text = annotating.forecast(
+        *(board.more_units, board.n_units, BLOCK if board.unit == BLOCK else unit),
+        too_few=board.too_few,
+        reach=reach,
+        margin=margin is not None,
+    )
+    return prose(text, annotating.WITHOUT_BLOCKS if text and board.too_few and unit != WINDOW else "")
 
 
 def significance_level(alpha: float | None) -> str:
