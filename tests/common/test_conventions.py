@@ -162,7 +162,7 @@ def test_objects_added_by_hand_to_detected_truth_are_not_lost(tmp_path):
         feature(square(20, 20, 30, 30), object_type="tmaCore"),
         feature(square(20, 20, 30, 30), object_type=None) | {"id": "TMACoreObject"},
         feature(square(20, 20, 30, 30), object_type="tile"),
-        named(feature(square(20, 20, 30, 30)), "Region*"),
+        named(feature(square(20, 20, 30, 30)), "Ignore*"),
         named(feature(square(0, 0, *SHAPE[::-1])), "Tissue"),
     ],
 )

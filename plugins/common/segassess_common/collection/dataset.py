@@ -41,6 +41,7 @@ class Case(NamedTuple):
     unit: CollectionUnit = CollectionUnit()
     scored: dict[str, tuple[int, ...]] = {}  # noqa: RUF012  the methods that give scores, and the types if they give any
     region: Region | None = None  # if it is a part of an image
+    whole: "Case | None" = None  # that image, as it was opened
 
     @property
     def truth(self) -> Mask | None:

@@ -64,6 +64,8 @@ def is_path(source: object) -> bool:
 
 
 def _entry(item: Any, role: str, masks: bool) -> Entry:
+    if isinstance(item, Image):
+        return Entry(item, {})
     return Entry(_one_file(Path(item), role, masks).path if is_path(item) else as_array(item, role), {})
 
 

@@ -13,6 +13,7 @@ from segassess_common.collection.dataset import Case, Dataset, Fault
 from segassess_common.collection.geometry import MisfitError
 from segassess_common.collection.listing import Source
 from segassess_common.collection.outline_folders import with_outlines_settled
+from segassess_common.collection.region_sources import NO_REGIONS, warn_of_no_regions, with_regions_settled
 from segassess_common.collection.roles import canvas_roles, describe_pairing, pair_roles, roles_of
 from segassess_common.collection.sources import Paired
 from segassess_common.collection.time_series import time_endings
@@ -46,6 +47,7 @@ def open_dataset(
     intensity: Source | None = None,
     background: Source | None = None,
     canvas: Source | None = None,
+    regions: Source | None = None,
     lead: Literal["references", "intensity", "predictions"] | None = None,
     all_channels: bool = False,
     meanwhile: Callable[[], None] | None = None,
@@ -55,11 +57,13 @@ def open_dataset(
     The `lead` source names the cases and says which there are: by default the ground truth, or else the
     intensity images, or else the first prediction. If workers check the files, `meanwhile` runs here.
     `canvas` holds images that are opened only for their size, where all of a case's masks are outlines.
+    `regions` takes the place of ``--regionDir``.
     """
-    roles = roles_of(options, truth, predictions or {}, intensity, background, all_channels)
+    regions = getattr(options, "region_dir", None) if regions is None else regions
+    roles = roles_of(options, truth, predictions or {}, intensity, background, regions, all_channels)
     roles += canvas_roles(options, canvas)
     paired = pair_roles(sorted(roles, key=lambda role: role.field != lead), options.axes)
-    paired = [_settled(part, options) for part in paired]
+    paired = with_regions_settled([_settled(part, options) for part in paired], partial=_is_partial(paired, options))
     rules = describe_pairing(paired)
     for rule in rules:
         log.info("%s", rule)
@@ -72,6 +76,9 @@ def open_dataset(
         found = [fault for faults in problems.values() for fault in faults]
         raise_all([fault.advised for fault in found if not (fault.can_be_emptied and options.on_error == "empty")])
     cases = sorted((case for cases in opened.values() for case in cases), key=lambda case: case.name)
+    if not (cases or problems or options.shard):
+        raise InputError(NO_REGIONS)
+    warn_of_no_regions([name for name in shard if not opened[name] and name not in problems])
     dataset = Dataset(cases, tuple(predictions or ()), options, pairing=rules)
     dataset.handle(
         {image: problems[name] for name in shard if name in problems for image in _names(name, opened[name])}
@@ -206,7 +213,7 @@ def _open_cases(name: str, paired: list[Paired], options: ImageOptions) -> tuple
 
 def _in_regions(cases: list[Case], views: Opened) -> list[Case]:
     marks = next((found for part, found in views if part.role.field == "regions"), None)
-    if not marks and cases[0].truth and (own := cases[0].truth.image.regions()):
+    if views[0][0].marks_regions and (own := views[0][1][0].image.regions()):
         marks = [as_mask(own, None, REGIONS)] * len(cases)
     if not marks:
         return cases

@@ -10,7 +10,7 @@ SURVEYED = 200  # files at most, from the whole collection, so that every shard 
 
 
 def with_outlines_settled(listing: Listing, *, reference: bool, labels: bool) -> Listing:
-    paths = {name: entry.content for name, entry in listing.entries.items() if _may_be_geojson(entry.content)}
+    paths = {name: entry.content for name, entry in listing.entries.items() if may_be_geojson(entry.content)}
     if not paths:
         return listing
     from segassess_common.images.qupath import open_in_folder, survey  # imports Numba
@@ -23,6 +23,6 @@ def with_outlines_settled(listing: Listing, *, reference: bool, labels: bool) ->
     )
 
 
-def _may_be_geojson(content: object) -> bool:
+def may_be_geojson(content: object) -> bool:
     extension = split_extension(content.name)[1] if isinstance(content, Path) else ""
     return format_of(extension).outlines and extension not in (".roi", ".mat", ".txt", ".xml")

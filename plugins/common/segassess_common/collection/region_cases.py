@@ -1,139 +1,114 @@
-"""Finds the regions that a mask or some outlines mark, and cuts a case into them."""
+"""Cuts a case into its regions."""
 
+import dataclasses
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from segassess_common.collection.dataset import Case
+from segassess_common.collection.region_areas import Area, find_areas
 from segassess_common.collection.regions import Region
-from segassess_common.images.image import Image, Read, Shape, Window
-from segassess_common.images.masks import Mask
+from segassess_common.images.image import Image, Read, Window
+from segassess_common.images.masks import Mask, as_mask
 from segassess_common.images.views import cropped
-from segassess_common.images.windows import extent, grown, shared_window, windows_touching
+from segassess_common.images.windows import extent, moved, shared_window, within
 from segassess_common.meaning.given import AREAS
-from segassess_common.overlap import runs as run
-from segassess_common.overlap.objects import Objects
-from segassess_common.overlap.scan import find_objects
-
-MARGIN = 16  # pixels round a region's box
-
-
-class Area(NamedTuple):
-    label: int
-    runs: np.ndarray  # in raster order
-
-    @property
-    def pixels(self) -> int:
-        return int((self.runs[:, run.STOP] - self.runs[:, run.START]).sum())
-
-    @property
-    def box(self) -> Window:
-        z, y = np.divmod(self.runs[:, run.LINE], run.PLANE)
-        ends = (z, z + 1), (y, y + 1), (self.runs[:, run.START], self.runs[:, run.STOP])
-        planes, rows, columns = (slice(int(low.min()), int(high.max())) for low, high in ends)
-        return planes, rows, columns
 
 
 def region_cases(case: Case, marks: Mask) -> list[Case]:
     """A case for each region of `marks`."""
-    cases = []
-    for area in _areas(find_objects(marks)):
-        box = area.box
-        flat = extent(box)[0] == 1  # one annotated plane of a volume is a flat image
-        window, _ = grown(box, (0 if flat else MARGIN, MARGIN, MARGIN), case.shape)
-        region = Region(case.name, case.shape, box, window, area.pixels, marks.image.measurements(area.label))
-        cases.append(_cut(case, region, area))
-    return cases
+    if isinstance(marks.image, RecordedBoxes):
+        return [cut(case, number, box) for number, box in marks.image.boxes.get(case.name, {}).items()]
+    areas = marks.image.ignored_areas()
+    ignored = as_mask(areas, None, AREAS) if areas else None
+    return [cut(case, number, area.box, area, ignored) for number, area in find_areas(marks).items()]
 
 
-def _cut(case: Case, region: Region, area: Area) -> Case:
+def cut(case: Case, number: int, box: Window, area: Area | None = None, ignored: Mask | None = None) -> Case:
+    """Without an `area`, the region fills its box."""
+    region = Region(case.name, case.shape, number, box, area.pixels if area else math.prod(extent(box)))
+
     def view(part: Any) -> Any:
         return part and part._replace(image=cropped(part.image, region.window))
 
     def named(name: str) -> str:
         ending = case.name.removeprefix(case.series or case.name)  # of a time point
-        return f"{name.removesuffix(ending)}_region{area.label}{ending}"
+        return f"{name.removesuffix(ending)}_region{number}{ending}"
 
-    shape = extent(region.window)
     outside = _Outside(
         source=case.ignore.image.source if case.ignore else f"The region {named(case.name)}",
-        shape=shape,
+        shape=extent(region.window),
         dtype=np.dtype(bool),
-        runs=area.runs,
-        origin=region.origin,
-        ignored=view(case.ignore),
+        region=region,
+        area=area,
+        ignored=tuple(view(mask) for mask in (case.ignore, ignored) if mask),
     )
     return case._replace(
         name=named(case.name),
-        shape=shape,
+        shape=outside.shape,
         predictions={name: view(mask) for name, mask in case.predictions.items()},
         references={name: view(mask) for name, mask in case.references.items()},
         intensity=view(case.intensity),
         background=view(case.background),
         ignore=Mask(outside, (0,), AREAS),
         mask_names={method: named(name) for method, name in case.mask_names.items()},
-        series=case.series and f"{case.series}_region{area.label}",
+        series=case.series and f"{case.series}_region{number}",
         region=region,
+        whole=case,
     )
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class _Outside(Image):
-    """All but one region, and the ignored areas within it."""
+    """What a region's case shows besides the region, and the ignored areas within it."""
 
-    runs: np.ndarray
-    origin: Shape
-    ignored: Mask | None
+    region: Region
+    area: Area | None
+    ignored: tuple[Mask, ...]
 
     def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
-        ignored = self.ignored.reader(cache_bytes) if self.ignored else None
+        readers = [mask.reader(cache_bytes) for mask in self.ignored]
 
         def read(window: Window) -> np.ndarray:
-            z, y, x = (part.start + at for part, at in zip(window, self.origin, strict=True))
-            outside = ~_painted(self.runs, (z, y, x), extent(window))
-            return (outside | (ignored(window) != 0) if ignored else outside)[..., None]
+            outside = ~self._inside(moved(window, self.region.origin))
+            for ignored in readers:
+                outside |= ignored(window) != 0
+            return outside[..., None]
 
         return read
 
-
-def _painted(runs: np.ndarray, origin: Shape, shape: Shape) -> np.ndarray:
-    pixels = np.zeros(shape, np.uint32)
-    run.paint(pixels, origin, runs)
-    return pixels != 0
-
-
-def _areas(objects: Objects) -> list[Area]:
-    """By label. Where regions overlap, the larger keeps the pixels."""
-    parts: dict[int, list[np.ndarray]] = {}
-    labels = objects.label
-    if objects.connected and len(np.unique(objects.value)) > 1:
-        labels = objects.value  # a label image
-    boxes = [tuple(map(slice, box[:3], box[3:])) for box in objects.box.tolist()]
-    touched = {
-        tuple(part.start for part in window): window
-        for z, y, x in boxes
-        for window in windows_touching((z, y, x), objects.shape, objects.step)
-    }
-    for _, window in sorted(touched.items()):
-        runs = objects.runs(window)
-        owners = labels[runs[:, run.OBJECT]]
-        for label in np.unique(owners).tolist():
-            parts.setdefault(label, []).append(runs[owners == label])
-    areas = [Area(label, run.in_raster_order(found)) for label, found in parts.items()]
-    if objects.shared is not None:
-        areas.sort(key=lambda area: (-area.pixels, area.label))
-        areas = [_without(area, areas[:place], objects.shape, objects.step) for place, area in enumerate(areas)]
-    return sorted((area for area in areas if len(area.runs)), key=lambda area: area.label)
+    def _inside(self, window: Window) -> np.ndarray:
+        if self.area:
+            return self.area.inside(window)
+        inside = np.zeros(extent(window), bool)
+        if shared := shared_window(window, self.region.box):
+            inside[within(shared, window)] = True
+        return inside
 
 
-def _without(area: Area, others: list[Area], shape: Shape, step: Shape) -> Area:
-    box = area.box
-    if not (near := [other.runs for other in others if shared_window(box, other.box)]):
-        return area
-    taken, left = np.concatenate(near), []
-    for window in windows_touching(box, shape, step):
-        place = (window[0].start, window[1].start, window[2].start), extent(window)
-        own = _painted(area.runs, *place) & ~_painted(taken, *place)
-        left.append(run.encode(own, window, lambda flags: flags.astype(np.int64)).copy())
-    return area._replace(runs=run.in_raster_order(left))
+@dataclass(frozen=True, kw_only=True, eq=False)
+class RecordedBoxes(Image):
+    """Stands for the files of regions, where only a stage's record is at hand. It has no pixels to read."""
+
+    boxes: Mapping[str, Mapping[int, Window]]  # by image, and by the region's number
+
+    def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
+        raise NotImplementedError
+
+    def fitted_to(self, partner: Image) -> Image:
+        return dataclasses.replace(self, shape=partner.shape)
+
+
+def recorded_boxes(regions: Mapping[str, Mapping[str, Any]], series: Mapping[str, str]) -> dict[str, Image]:
+    """A source of regions by file, from those two entries of a record."""
+    boxes: dict[str, dict[int, Window]] = {}
+    files = set()
+    for name, region in regions.items():
+        z, y, x = map(slice, region["box"][:3], region["box"][3:])
+        boxes.setdefault(region["image"], {})[region["number"]] = z, y, x
+        files.add(series[name].rpartition("_region")[0] if name in series else region["image"])
+    image = RecordedBoxes(source="The recorded regions", shape=(1, 0, 0), dtype=np.dtype(bool), drawn=True, boxes=boxes)
+    return dict.fromkeys(sorted(files), image)

@@ -11,6 +11,7 @@ from segassess_common.collection.listing import Listing, Source, is_path, list_s
 from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.collection.object_folders import by_case_folder
 from segassess_common.collection.pairing import Origin, Pairing, pair_names, refuse_second_files, refuse_several_endings
+from segassess_common.collection.region_sources import as_regions
 from segassess_common.collection.sources import Paired, Role
 from segassess_common.collection.stacks import split_stacks
 from segassess_common.collection.time_series import join_frames
@@ -22,7 +23,7 @@ from segassess_common.images.image import Image
 from segassess_common.images.intensity import Intensity, as_intensity
 from segassess_common.images.json_files import COCO, kind_of
 from segassess_common.images.masks import Mask, Meaning, as_mask
-from segassess_common.meaning.given import AREAS, REGIONS, given_meaning
+from segassess_common.meaning.given import AREAS, given_meaning
 from segassess_common.options import ImageOptions, MaskOptions
 
 
@@ -32,6 +33,7 @@ def roles_of(
     predictions: Mapping[str, Source],
     intensity: Source | None,
     background: Source | None,
+    regions: Source | None,
     all_channels: bool,
 ) -> list[Role]:
     def masks(meaning: Meaning) -> Callable[[Image], Mask]:
@@ -62,7 +64,7 @@ def roles_of(
         ),
         ("background", "the backgrounds", background, None, backdrop),
         ("ignore", "the ignored areas", getattr(options, "ignore_dir", None), None, masks(AREAS)),
-        ("regions", "the regions", getattr(options, "region_dir", None), None, masks(REGIONS)),
+        ("regions", "the regions", regions, None, lambda image: as_regions(image, options.mask_channel)),
     ]
     return _with_class_patterns([Role(*role) for role in roles if role[2] is not None], options)
 

@@ -31,3 +31,4 @@ class Paired(NamedTuple):
     listing: Listing
     partners: dict[str, str]  # its own name, by the leading source's
     rule: str = ""  # with an example
+    marks_regions: bool = False  # its own files say where they are complete

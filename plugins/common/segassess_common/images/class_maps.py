@@ -1,6 +1,6 @@
 """An instance map with a class map: in two files, two variables or two channels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -8,19 +8,23 @@ import numpy as np
 from segassess_common.errors import InputError
 from segassess_common.images.attributes import NO_TYPE, Attributes
 from segassess_common.images.image import Image, Read, View, Window, describe_shape
-from segassess_common.images.windows import window_shape, windows
+from segassess_common.images.windows import shared_window, whole, window_shape, windows_touching
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class WithClassMap(View):
     class_map: Image
     class_channel: int = 0
+    voting: Window | None = None  # where the classes are read, if not everywhere
 
     def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
         return self.stored.reader((0,), cache_bytes)
 
     def attributes(self) -> Attributes:
         return self._attributes
+
+    def for_window(self, window: Window) -> Image:
+        return replace(self, voting=window)
 
     @cached_property
     def _attributes(self) -> Attributes:
@@ -29,8 +33,10 @@ class WithClassMap(View):
         def votes_in(window: Window) -> np.ndarray:
             return count_votes(labels(window), classes(window), self.class_map.source)
 
-        grid = windows(self.shape, window_shape(self.shape, [self.chunk, self.class_map.chunk]))
-        return elected(np.concatenate(list(map(votes_in, grid))))
+        voting = self.voting or whole(self.shape)
+        grid = windows_touching(voting, self.shape, window_shape(self.shape, [self.chunk, self.class_map.chunk]))
+        parts = filter(None, (shared_window(window, voting) for window in grid))
+        return elected(np.concatenate(list(map(votes_in, parts))))
 
 
 def with_class_map(image: Image, class_map: Image) -> Image:

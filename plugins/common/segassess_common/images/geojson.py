@@ -2,7 +2,6 @@
 
 import contextlib
 import gzip
-import math
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +14,7 @@ from segassess_common.images.outlines import check_file_size
 from segassess_common.images.rings import INNER, OUTER, Rings, RingStore
 
 WITHOUT_AREA = ("Point", "MultiPoint", "LineString", "MultiLineString")
-REGION = "Region*"  # the class that QuPath offers for the areas that hold objects
+REGION, IGNORE = "Region*", "Ignore*"  # two of the classes that QuPath offers
 BLOCK_BYTES = 1 << 18
 FEATURE_LISTS = (None, "features", "childObjects")
 FAULTS = (AttributeError, KeyError, OverflowError, TypeError, ValueError)
@@ -27,7 +26,6 @@ class Feature(NamedTuple):
     object_type: str  # QuPath's; empty if the file does not say
     classification: str
     plane: tuple[int, int]
-    measurements: tuple[tuple[str, float], ...] = ()  # kept only for regions
 
 
 def read_features(path: Path) -> list[Feature]:
@@ -99,13 +97,10 @@ class _Reader:
             geometry["type"],
             # QuPath has put it in three places since version 0.2.
             str(properties.get("objectType") or properties.get("object_type") or _id_as_type(member.get("id"))),
-            _class_name(properties.get("classification")),
+            _class_name(properties.get("classification")) or (REGION if properties.get("name") == REGION else ""),
             (plane.get("z", 0), plane.get("t", 0)),
         )
-        feature = Feature(self._stored(list(_polygons(geometry))), *self._shared.setdefault(traits, traits))
-        if feature.classification == REGION:
-            return feature._replace(measurements=_measurements(properties.get("measurements") or {}))
-        return feature
+        return Feature(self._stored(list(_polygons(geometry))), *self._shared.setdefault(traits, traits))
 
     def _stored(self, polygons: list[Any]) -> Rings:
         """Of one feature. Those that were shrunk lie in the store already, and mostly in one piece."""
@@ -139,12 +134,6 @@ def _class_name(classification: Any) -> str:
     if isinstance(classification, dict):
         classification = classification.get("name") or classification.get("names")
     return ": ".join(map(str, classification)) if isinstance(classification, list) else str(classification or "")
-
-
-def _measurements(found: Any) -> tuple[tuple[str, float], ...]:
-    """QuPath wrote a list until version 0.4."""
-    named = found.items() if isinstance(found, dict) else ((each["name"], each["value"]) for each in found)
-    return tuple((name, value) for name, value in named if isinstance(value, int | float) and math.isfinite(value))
 
 
 def _polygons(geometry: dict[str, Any]) -> Iterator[Any]:

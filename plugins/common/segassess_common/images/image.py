@@ -2,7 +2,7 @@
 
 import dataclasses
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
@@ -69,13 +69,13 @@ class Image(ABC):
         """A mask of what its annotator marked as not to be scored, if the file has any such marks."""
         return None
 
-    def regions(self) -> "Image | None":
-        """A mask of where its annotator marked it as complete, if the file has any such marks."""
+    def regions(self, *, only_marked: bool = True) -> "Image | None":
+        """If its format tells regions from objects, a mask of the regions. Any annotation may have to serve as one."""
         return None
 
-    def measurements(self, label: int) -> Mapping[str, float]:
-        """What the file notes about one of those regions."""
-        return {}
+    def for_window(self, window: Window) -> "Image":
+        """The same image for a caller who reads only `window`, which may spare work on objects elsewhere."""
+        return self
 
     def is_ours(self) -> bool:
         """Whether segassess wrote it. Such a mask has 0 for its background, however odd it looks."""

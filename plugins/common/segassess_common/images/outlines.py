@@ -5,7 +5,7 @@ import functools
 import threading
 from abc import abstractmethod
 from array import array
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, Self
@@ -18,9 +18,9 @@ from segassess_common.images.attributes import NO_TYPE, Attributes
 from segassess_common.images.damage import damaged, unreadable
 from segassess_common.images.drawing import Drawing
 from segassess_common.images.filling import boxes_of
-from segassess_common.images.image import Image, ObjectRuns, Read, ReadRuns, Window, describe_shape
+from segassess_common.images.image import Image, ObjectRuns, Read, ReadRuns, View, Window, describe_shape
 from segassess_common.images.rims import find_rims, without_rims
-from segassess_common.images.rings import INNER, Rings, RingStore, TooManyPointsError
+from segassess_common.images.rings import INNER, Rings, RingStore, TooManyPointsError, meeting
 from segassess_common.images.separate_objects import topmost
 
 FILE_BYTES = 1 << 30
@@ -71,16 +71,52 @@ class Outlines(Image):
         return topmost(drawing.runs, drawing.sizes, self.dtype)
 
     def run_reader(self) -> ReadRuns:
-        held: list[tuple[Drawing, np.ndarray]] = []
-        lock = threading.Lock()
+        return _run_reader(self, lambda: _loaded(self).rims)
 
-        def read(window: Window) -> ObjectRuns:
-            with lock:
-                if not held:
-                    held.append(((found := _loaded(self)).drawing, found.rims))
-            return without_rims(held[0][0], window, held[0][1])
+    def for_window(self, window: Window) -> Image:
+        return _Nearby.of(self, window=window)
 
-        return read
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class _Nearby(View):
+    """The few of a slide's outlines that reach into one window. All such views share the parsed file."""
+
+    stored: Outlines
+    window: Window
+
+    def attributes(self) -> Attributes:
+        found = _loaded(self.stored).attributes
+        label, types, score = (column if column is None else column[self._places] for column in found[:3])
+        return Attributes(np.asarray(label), types, score, found.names)
+
+    def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
+        return self.stored.reader(channels, cache_bytes)
+
+    def run_reader(self) -> ReadRuns:
+        return _run_reader(self.stored, lambda: self._rims)
+
+    @functools.cached_property
+    def _places(self) -> np.ndarray:
+        _, rows, columns = self.window
+        box = np.array([columns.start, rows.start, columns.stop, rows.stop])
+        return np.flatnonzero(meeting(_loaded(self.stored).drawing.boxes, box))
+
+    @functools.cached_property
+    def _rims(self) -> np.ndarray:
+        return find_rims(_loaded(self.stored).drawing, self.shape, self._places)
+
+
+def _run_reader(image: Outlines, rims: Callable[[], np.ndarray]) -> ReadRuns:
+    held: list[tuple[Drawing, np.ndarray]] = []
+    lock = threading.Lock()
+
+    def read(window: Window) -> ObjectRuns:
+        with lock:
+            if not held:
+                held.append((_loaded(image).drawing, rims()))
+        return without_rims(held[0][0], window, held[0][1])
+
+    return read
 
 
 class _Loaded:

@@ -14,11 +14,11 @@ from segassess_common.errors import InputError
 from segassess_common.images.contours import are_contours, steps_of
 from segassess_common.images.damage import unreadable
 from segassess_common.images.formats import open_file
-from segassess_common.images.geojson import Feature, read_features, text_blocks
+from segassess_common.images.geojson import REGION, Feature, read_features, text_blocks
 from segassess_common.images.image import Image, Shape
 from segassess_common.images.nesting import count_enclosed
 from segassess_common.images.outlines import Outline, Outlines
-from segassess_common.images.qupath_regions import marked_regions
+from segassess_common.images.qupath_regions import marks_of
 
 DETECTIONS = ("detection", "cell", "PathDetectionObject", "PathCellObject")
 ANNOTATIONS = ("annotation", "PathAnnotationObject")
@@ -59,6 +59,8 @@ class GeoJson(Outlines):
 
     def outlines(self) -> Iterator[Outline]:
         features, per_class = read_features(Path(self.source)), False
+        if self.folder:
+            features = [feature for feature in features if not _is_region(feature)]
         if any(feature.object_type in DETECTIONS for feature in features):
             features = _detections(features, self.source, bool(self.folder and self.folder.reference))
         elif folder := self.folder:
@@ -72,8 +74,14 @@ class GeoJson(Outlines):
         for feature in features:
             yield Outline(feature.rings, feature.plane, centres, feature.classification)
 
-    def regions(self) -> Image | None:
-        return marked_regions(self)
+    def regions(self, *, only_marked: bool = True) -> Image:
+        with unreadable(self.source):
+            features = read_features(Path(self.source))
+        found = [feature for feature in features if _is_region(feature)]
+        if not (found or only_marked):
+            drawn = [f for f in features if f.object_type not in DETECTIONS and not _is_starred(f)]
+            found = [f for f in drawn if f.object_type not in TILES] or drawn
+        return marks_of(self, found, features)
 
 
 def open_geojson(path: Path, axes: str | None) -> list[Image]:
@@ -112,6 +120,11 @@ def _annotations(features: list[Feature], folder: Folder, shape: Shape) -> list[
         if sum(_box_area(f) <= limit for f in drawn if f.rings) < (1 if folder.reference else MANY):
             return [f for f in features if f.object_type not in ANNOTATIONS + TILES]
     return features
+
+
+def _is_region(feature: Feature) -> bool:
+    """Whatever its type, since converting all annotations to detections converts it too."""
+    return feature.classification.startswith(REGION)
 
 
 def _is_starred(feature: Feature) -> bool:

@@ -1,58 +1,44 @@
-"""The regions in a GeoJSON file: QuPath's Region* annotations."""
+"""The regions in a GeoJSON file: QuPath's Region* annotations, less its Ignore* ones."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from segassess_common.errors import InputError
-from segassess_common.images.damage import unreadable
-from segassess_common.images.geojson import REGION, read_features, text_blocks
+from segassess_common.images.geojson import IGNORE, REGION, Feature, text_blocks
 from segassess_common.images.image import Image
 from segassess_common.images.outlines import Outline, Outlines
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Marks(Outlines):
-    """A few of a file's outlines."""
+    """A few of a file's outlines, which are held so that it need not be parsed again."""
 
     held: tuple[Outline, ...] = ()
-    measured: tuple[Mapping[str, float], ...] = ()
+    ignored: tuple[Outline, ...] = ()
 
     def outlines(self) -> Iterable[Outline]:
         return self.held
 
-    def measurements(self, label: int) -> Mapping[str, float]:
-        return self.measured[label - 1]
+    def ignored_areas(self) -> Image | None:
+        return dataclasses.replace(self, held=self.ignored, ignored=()) if self.ignored else None
 
 
 def mentions_regions(path: Path) -> bool:
     """Searches the text, which is many times faster than parsing it."""
-    try:
-        with unreadable(path):
-            tail = b""
-            for block in text_blocks(path):
-                if f'"{REGION}"'.encode() in tail + block:
-                    return True
-                tail = block[-20:]
-    except InputError:  # it is reported when its own turn comes
-        pass
+    tail = b""
+    for block in text_blocks(path):
+        if REGION.encode() in tail + block:
+            return True
+        tail = block[-len(REGION) :]
     return False
 
 
-def marked_regions(image: Image) -> Image | None:
-    """Those of a GeoJSON file that has its size."""
-    path = Path(image.source)
-    if not mentions_regions(path):
-        return None
-    with unreadable(path):
-        features = [feature for feature in read_features(path) if feature.classification == REGION]
-    parts = [(feature, polygon) for feature in features for polygon in feature.rings.polygons()]
-    if not parts:
-        return None
-    return dataclasses.replace(
-        Marks.at(path),
-        shape=image.shape,
-        held=tuple(Outline(polygon.copies(), feature.plane) for feature, polygon in parts),
-        measured=tuple(dict(feature.measurements) for feature, _ in parts),
-    )
+def marks_of(image: Image, regions: Sequence[Feature], features: Sequence[Feature]) -> Marks:
+    """`regions` are some of the `features` of `image`. Each part of a merged annotation is a region of its own."""
+    ignored = _parts([feature for feature in features if feature.classification == IGNORE])
+    return dataclasses.replace(Marks.at(Path(image.source)), shape=image.shape, held=_parts(regions), ignored=ignored)
+
+
+def _parts(features: Sequence[Feature]) -> tuple[Outline, ...]:
+    return tuple(Outline(part.copies(), feature.plane) for feature in features for part in feature.rings.polygons())

@@ -18,10 +18,10 @@ SHARE = 1 / 4  # of the smaller object
 SIDE = 1024
 
 
-def find_rims(drawing: Drawing, shape: Shape) -> np.ndarray:
-    """The sorted pairs that share only a rim."""
+def find_rims(drawing: Drawing, shape: Shape, among: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """The sorted pairs that share only a rim. It is right for those `among` these outlines."""
     areas, parts = np.zeros(len(drawing.boxes) + 1, np.int64), []
-    for window in _windows(drawing.boxes, shape):
+    for window in _windows(drawing.boxes[among], shape):
         runs, labels = found = drawing.runs(window)
         areas[labels] += np.bincount(runs[:, 3], runs[:, 2] - runs[:, 1], len(labels)).astype(np.int64)
         if len(labels) > 1 and (part := _shared_in(window, found, drawing.boxes)):

@@ -8,7 +8,7 @@ import numpy as np
 
 from segassess_common.images.geometry import Geometry, vector
 from segassess_common.images.image import Image, ObjectRuns, Read, ReadRuns, Shape, View, Window
-from segassess_common.images.windows import corner, extent
+from segassess_common.images.windows import corner, extent, moved
 
 # For each of z, y and x: the stored axis that it shows, counted from 1, and negative if it runs backwards.
 Turn = tuple[int, ...]
@@ -151,7 +151,7 @@ class Cropped(View):
 
     def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
         read = self.stored.reader(channels, max(cache_bytes, TILE_CACHE_BYTES))
-        return lambda window: read(self._in_stored(window))
+        return lambda window: read(moved(window, self.origin))
 
     def run_reader(self) -> ReadRuns | None:
         if not (read := self.stored.run_reader()):
@@ -159,19 +159,14 @@ class Cropped(View):
         _, y, x = self.origin
 
         def read_runs(window: Window) -> ObjectRuns:
-            runs, labels = read(self._in_stored(window))
+            runs, labels = read(moved(window, self.origin))
             return ObjectRuns(runs - np.array([y, x, x, 0], np.int32), labels)
 
         return read_runs
 
-    def _in_stored(self, window: Window) -> Window:
-        z, y, x = (slice(part.start + at, part.stop + at) for part, at in zip(window, self.origin, strict=True))
-        return z, y, x
-
 
 def cropped(image: Image, window: Window) -> Image:
-    """A part of `image`, which keeps only its pixel size."""
-    geometry = image.geometry and image.geometry._replace(origin=None, directions=None)
-    shape = extent(window)
+    origin, shape = corner(window), extent(window)
+    geometry = image.geometry and image.geometry._replace(origin=None)
     chunk = tuple(map(min, image.chunk, shape))
-    return Cropped.of(image, origin=corner(window), shape=shape, chunk=chunk, geometry=geometry)
+    return Cropped.of(image.for_window(window), origin=origin, shape=shape, chunk=chunk, geometry=geometry)

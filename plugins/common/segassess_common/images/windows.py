@@ -71,6 +71,11 @@ def within(window: Window, outer: Window) -> Window:
     return z, y, x
 
 
+def moved(window: Window, by: Shape) -> Window:
+    z, y, x = (slice(part.start + step, part.stop + step) for part, step in zip(window, by, strict=True))
+    return z, y, x
+
+
 def corner(window: Window) -> Shape:
     """A window's first pixel, which can serve as its key."""
     return window[0].start, window[1].start, window[2].start

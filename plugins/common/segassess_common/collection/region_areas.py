@@ -1,0 +1,103 @@
+"""The pixels of each region that a mask or some outlines mark."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from segassess_common.errors import InputError
+from segassess_common.images.image import Window
+from segassess_common.images.masks import Mask
+from segassess_common.images.windows import corner, extent, moved, window_shape, windows, windows_touching
+from segassess_common.overlap import runs as run
+from segassess_common.overlap.objects import Objects
+from segassess_common.overlap.scan import find_objects
+
+LEAST_JUDGED = 32  # in an image with a shorter side, a region of any shape is believed
+
+
+class Area(NamedTuple):
+    runs: np.ndarray
+
+    @property
+    def pixels(self) -> int:
+        return int((self.runs[:, run.STOP] - self.runs[:, run.START]).sum())
+
+    @property
+    def box(self) -> Window:
+        z, y = np.divmod(self.runs[:, run.LINE], run.PLANE)
+        ends = (z, z + 1), (y, y + 1), (self.runs[:, run.START], self.runs[:, run.STOP])
+        planes, rows, columns = (slice(int(low.min()), int(high.max())) for low, high in ends)
+        return planes, rows, columns
+
+    def inside(self, window: Window) -> np.ndarray:
+        pixels = np.zeros(extent(window), np.uint32)
+        run.paint(pixels, corner(window), self.runs)
+        return pixels != 0
+
+
+def find_areas(marks: Mask) -> dict[int, Area]:
+    """By label; or, in a binary mask, by the number of the component. No pixel is in two."""
+    objects = find_objects(marks)
+    labels = objects.value if len(np.unique(objects.value)) > 1 else objects.label
+    parts = defaultdict(list)
+    for window in _windows_with(objects):
+        runs = objects.runs(window)
+        owners = labels[runs[:, run.OBJECT]]
+        for label in np.unique(owners).tolist():
+            parts[label].append(runs[owners == label])
+    areas = {label: Area(np.concatenate(found)) for label, found in sorted(parts.items())}
+    if objects.shared is not None:
+        return _apart(areas, labels[objects.shared[:, :2]])
+    if not marks.image.drawn and min(objects.shape[1:]) >= LEAST_JUDGED:
+        _refuse_lines(areas, marks)
+    return areas
+
+
+def _windows_with(objects: Objects) -> list[Window]:
+    touched = {
+        corner(window): window
+        for z, y, x in (map(slice, box[:3], box[3:]) for box in objects.box.tolist())
+        for window in windows_touching((z, y, x), objects.shape, objects.step)
+    }
+    return list(touched.values())
+
+
+def _refuse_lines(areas: dict[int, Area], marks: Mask) -> None:
+    for area in areas.values():
+        _, height, width = extent(box := area.box)
+        if area.pixels <= 2 * (height + width):
+            raise InputError(
+                f"{marks.image.source} marks a mere line or speck as a region, at row {box[1].start} and column "
+                f"{box[2].start}. Fill each region with one value, without soft edges or stray pixels."
+            )
+
+
+def _apart(areas: dict[int, Area], overlapping: np.ndarray) -> dict[int, Area]:
+    """The larger of two keeps what they share. One that has little else joins it, since a sliver is no unit."""
+    partners = defaultdict(set)
+    for first, second in overlapping.tolist():
+        partners[first].add(second)
+        partners[second].add(first)
+    kept: dict[int, Area] = {}
+    hosts: dict[int, int] = {}  # the region that each became, or joined
+    for label in sorted(areas, key=lambda label: -areas[label].pixels):
+        larger = [other for other in hosts if other in partners[label]]
+        own = _without(areas[label], [areas[other] for other in larger])
+        if 2 * own.pixels >= areas[label].pixels:
+            hosts[label], kept[label] = label, own
+        else:
+            host = hosts[label] = hosts[larger[0]]
+            kept[host] = Area(np.concatenate([kept[host].runs, own.runs]))
+    return dict(sorted(kept.items()))
+
+
+def _without(area: Area, others: list[Area]) -> Area:
+    if not others:
+        return area
+    box, taken, left = area.box, Area(np.concatenate([other.runs for other in others])), []
+    for part in windows(extent(box), window_shape(extent(box), [])):
+        window = moved(part, corner(box))
+        own = area.inside(window) & ~taken.inside(window)
+        left.append(run.encode(own, window, lambda flags: flags.astype(np.int64)).copy())
+    return Area(np.concatenate(left))

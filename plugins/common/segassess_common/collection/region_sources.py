@@ -1,0 +1,66 @@
+"""Where a collection's regions come from, and which of its images have any."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from segassess_common.collection.outline_folders import may_be_geojson
+from segassess_common.collection.sources import Paired
+from segassess_common.errors import InputError, first_few, log
+from segassess_common.images.damage import unreadable
+from segassess_common.images.image import Image
+from segassess_common.images.masks import Mask, as_mask
+from segassess_common.meaning.given import REGIONS
+
+NO_REGIONS = (
+    "No image has a region with an area. Mark where the ground truth is complete with non-zero pixels or closed "
+    "outlines, or leave out --regionDir and the Region* annotations."
+)
+
+
+def as_regions(image: Image, channel: int | None) -> Mask:
+    return as_mask(image.regions(only_marked=False) or image, channel, REGIONS)
+
+
+def with_regions_settled(paired: list[Paired], *, partial: bool) -> list[Paired]:
+    """If any image has regions, those without leave the collection: their truth is nowhere known to be complete."""
+    leader = paired[0]
+    if given := next((part for part in paired if part.role.field == "regions"), None):
+        if partial:
+            raise InputError(
+                f"{given.listing.where} says where the ground truth is complete, but that is read as partial. Give "
+                "--gtCoverage complete; or, to leave out areas of a partial ground truth, use --ignoreDir instead."
+            )
+        kept = set(given.partners)
+    elif leader.role.field == "references" and not partial and any((found := _searched(leader)).values()):
+        kept = {name for name, marked in found.items() if marked is not False}
+        leader = leader._replace(marks_regions=True)
+    else:
+        return paired
+    if not kept:
+        raise InputError(NO_REGIONS)
+    warn_of_no_regions(sorted(leader.partners.keys() - kept))
+    return [leader._replace(partners={name: name for name in leader.partners if name in kept}), *paired[1:]]
+
+
+def _searched(truth: Paired) -> dict[str, bool | None]:
+    """For each GeoJSON file, whether it mentions regions. None for a damaged one, which is reported in its turn."""
+    found: dict[str, bool | None] = {}
+    for name, entry in truth.listing.entries.items():
+        if may_be_geojson(entry.content):
+            from segassess_common.images.qupath_regions import mentions_regions  # imports Numba
+
+            try:
+                with unreadable(path := Path(str(entry.content))):
+                    found[name] = mentions_regions(path)
+            except InputError:
+                found[name] = None
+    return found
+
+
+def warn_of_no_regions(names: Sequence[str]) -> None:
+    if names:
+        log.warning(
+            "Left out, for lack of a region where other images have some: %s. To score a whole image, give it a region "
+            "that covers it.",
+            first_few(names),
+        )
