@@ -9,7 +9,7 @@ from scipy import ndimage
 from segassess_common.collection.opening import open_dataset
 from segassess_common.images.masks import Mask
 from segassess_common.overlap.dataset_scan import scan_dataset
-from segassess_common.overlap.scan import LabelReader
+from segassess_common.overlap.label_reader import LabelReader
 from segassess_region.measure import measure, tabulate
 from segassess_region.options import Options
 from segassess_report.gallery import outcomes

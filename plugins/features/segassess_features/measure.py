@@ -58,9 +58,10 @@ def _measure(case: Case, scan: Scan, options: Options, threads: int) -> Measured
 
 
 def _request(case: Case, objects: Objects, classes: tuple[int, ...], options: Options) -> Request:
-    wanted = objects.counted(options.min_area) & np.isin(objects.cls, classes)
-    # Objects on the border are measured all the same, because they are the neighbours of others.
-    kept = wanted & ~objects.on_border() if options.drop_border else wanted
+    cut, left_out = objects.cuts
+    # Objects at an edge or on the border are measured all the same, because they are the neighbours of others.
+    wanted = objects.counted(options.min_area, left_out & ~cut) & np.isin(objects.cls, classes)
+    kept = wanted & ~(cut | objects.on_border() if options.drop_border else cut)
     order = np.lexsort((objects.label, objects.cls))
     return Request(objects, wanted, order[kept[order]], _spacing(case, objects.mask, options))
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from segassess_common.jit import kernel
-from segassess_common.overlap.components import IGNORED
 from segassess_common.overlap.objects import Objects, united_types
 from segassess_common.overlap.scan import Pair, Scan
+from segassess_region.excused import excused_predictions
 from segassess_region.options import Options
 
 IOUS = np.linspace(0.5, 0.95, 10)  # as pycocotools rounds them
@@ -54,7 +54,8 @@ def match_detections(scan: Scan, method: str, types: tuple[int, ...], options: O
 
 
 def _detections(pair: Pair, types: tuple[int, ...], options: Options) -> Detections:
-    true, predicted = (_side(objects, bool(types), options) for objects in pair[:2])
+    true = _side(pair.truth, pair.truth.cuts.left_out, bool(types), options)
+    predicted = _side(pair.prediction, excused_predictions(pair, 0), bool(types), options)
     classes = np.array(types or pair.classes)
     order = np.lexsort((predicted.label, -predicted.score, predicted.cls))
     cls = predicted.cls[order]
@@ -77,12 +78,11 @@ def _detections(pair: Pair, types: tuple[int, ...], options: Options) -> Detecti
     )
 
 
-def _side(objects: Objects, typed: bool, options: Options) -> _Side:
+def _side(objects: Objects, left_out: np.ndarray, typed: bool, options: Options) -> _Side:
     label, area = objects.label, objects.area.astype(float)
     cls = objects.types if typed and objects.types is not None else objects.cls
-    left_out = objects.area < objects.sums[:, IGNORED]
     if options.drop_border:
-        left_out |= objects.on_border()
+        left_out = left_out | objects.on_border()
     score = np.full(len(label), np.nan) if objects.score is None else objects.score
     crowd = np.zeros(len(label), bool) if objects.crowd is None else objects.crowd
     found, typing = objects.mask.image.attributes(), objects.mask.meaning.typing

@@ -8,6 +8,7 @@ from segassess_common.jit import kernel
 from segassess_common.overlap.components import AREA
 from segassess_common.overlap.scan import Pair
 from segassess_region.assignment import assign
+from segassess_region.excused import excused_predictions
 from segassess_region.options import Options
 
 
@@ -25,7 +26,8 @@ class Matching(NamedTuple):
 
 
 def match(pair: Pair, cls: int, options: Options) -> Matching:
-    truths, predictions = pair.truth.counted(options.min_area), pair.prediction.counted(options.min_area)
+    truths = pair.truth.counted(options.min_area, pair.truth.cuts.left_out)
+    predictions = pair.prediction.counted(options.min_area, excused_predictions(pair, options.min_area))
     truths, predictions = truths & (pair.truth.cls == cls), predictions & (pair.prediction.cls == cls)
     matching = _match(pair, truths, predictions, options)
     if pair.truth.crowd is not None and (excused := _in_crowds(pair, matching, cls)).any():

@@ -24,7 +24,7 @@ PARTITION = ("split_bits", "merge_bits", "pairs_in_both", "pairs_in_gt", "pairs_
 def tally(pair: Pair, matching: Matching, cls: int) -> np.ndarray:
     """The values of `COUNT_COLUMNS`."""
     truth, prediction, record = pair.truth, pair.prediction, np.zeros(1, SUMS)
-    true, predicted = truth.cls == cls, prediction.cls == cls
+    true, predicted = (truth.cls == cls) & ~truth.cuts.cut, prediction.cls == cls
     if truth.crowd is not None:
         true &= ~truth.crowd
     _tally(record, pair.overlap, truth.sums, prediction.sums, true, predicted, *matching)

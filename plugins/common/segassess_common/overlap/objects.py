@@ -1,7 +1,9 @@
 """The objects of a mask: a table of them, and the way to ask which of them lie in a window."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,6 +19,13 @@ from segassess_common.overlap.hulls import OWNER
 from segassess_common.overlap.overlapping import ordered_runs
 from segassess_common.overlap.seams import Components
 from segassess_common.parallel import map_threads
+
+
+class Cuts(NamedTuple):
+    """Flags for each object of a mask."""
+
+    cut: np.ndarray  # by the edge of a region or of an ignored area
+    left_out: np.ndarray  # too little is known of it: it is cut, or lies mostly on ignored pixels
 
 
 @dataclass(eq=False)
@@ -35,6 +44,7 @@ class Objects:
     kept_runs: np.ndarray | None  # of a mask that is one window, which is then never read again
     types: np.ndarray | None = None  # in the dataset's numbering, if they count; see `Attributes`
     shared: np.ndarray | None = None  # if any overlap each other: rows of (object, other object, pixels)
+    edge: Callable[[], Cuts] | None = None  # if its case may have edges; finding them can take a second pass
 
     @property
     def shape(self) -> Shape:
@@ -67,9 +77,17 @@ class Objects:
         found = self.mask.image.attributes() if self.mask.meaning.reference and self._read_runs else None
         return None if found is None or found.crowd is None else found.spread(found.crowd, self.value, False)
 
-    def counted(self, min_area: int) -> np.ndarray:
-        """Which are large enough, are no crowd, and do not lie mostly on ignored pixels."""
-        counted = self.area >= np.maximum(self.sums[:, IGNORED], min_area)
+    @property
+    def mostly_ignored(self) -> np.ndarray:
+        return self.area < self.sums[:, IGNORED]
+
+    @cached_property
+    def cuts(self) -> Cuts:
+        return self.edge() if self.edge else Cuts(np.zeros(len(self.sums), bool), self.mostly_ignored)
+
+    def counted(self, min_area: int, left_out: np.ndarray | None = None) -> np.ndarray:
+        """Which are large enough, are no crowd, and are not `left_out`: by default, mostly on ignored pixels."""
+        counted = (self.area >= min_area) & ~(self.mostly_ignored if left_out is None else left_out)
         return counted & ~self.crowd if self.mask.image.instances and self.crowd is not None else counted
 
     def on_border(self) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-import threading
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -10,21 +9,19 @@ import numpy as np
 
 from segassess_common.collection.dataset import Case
 from segassess_common.errors import InputError
-from segassess_common.images.image import Shape, Window
-from segassess_common.images.kinds import KINDS
+from segassess_common.images.image import Shape
 from segassess_common.images.masks import Mask
 from segassess_common.images.windows import whole, window_shape, windows
 from segassess_common.meaning.evidence import evidence_of
 from segassess_common.meaning.rules import ENOUGH_TO_REFUSE_EARLY, read_as, refuse_if_rough
+from segassess_common.overlap.edges import with_edges
 from segassess_common.overlap.grouping import sum_pairs
 from segassess_common.overlap.objects import Objects, make_objects
-from segassess_common.overlap.runs import encode, in_raster_order
 from segassess_common.overlap.seams import Components, Stitcher, drain, single_window
-from segassess_common.overlap.window_scan import IgnoredPixels, WindowScanner
+from segassess_common.overlap.window_scan import WindowScanner
 from segassess_common.parallel import map_threads
 from segassess_common.progress import tracked
 
-WORTH_SPARING_A_SCAN = 1 << 22  # pixels
 MOST_FRAGMENTS = 20_000_000  # about 2 GB of sums; a slide of 65536² pixels has a tenth of that
 
 
@@ -76,7 +73,7 @@ def scan_case(
     pairs = [(a, b) for a, b in itertools.combinations(range(len(masks)), 2) if all_pairs or a < references <= b]
     pairs += [(n, n) for n, mask in enumerate(masks) if mask.run_reader()]
     scanner = WindowScanner(masks, pairs, case.ignore, references if hulls and case.shape[0] == 1 else 0)
-    step = _step(case)
+    step = window_step(case)
     if step == case.shape:
         fragments, overlaps, ignored = scanner(windows(case.shape, step)[0])
         components = [single_window(found) for found in fragments]
@@ -91,7 +88,8 @@ def scan_case(
         )
         return scan_case(case, classes=classes, threads=threads, hulls=hulls, all_pairs=all_pairs)
     # Popping frees each mask's components as soon as they are objects.
-    objects, owners = zip(*(make_objects(mask, components.pop(0), step) for mask in judged), strict=True)
+    made, owners = zip(*(make_objects(mask, components.pop(0), step) for mask in judged), strict=True)
+    objects = with_edges(case, made, threads)
     shared = {
         (objects[a], objects[b]): _by_object(overlap, owners[a], owners[b], objects[a], objects[b])
         for (a, b), overlap in zip(pairs, overlaps, strict=True)
@@ -136,37 +134,7 @@ def find_objects(mask: Mask, threads: int = 1) -> Objects:
     return scan_case(Case(mask.image.source, mask.image.shape, {"": mask}), threads=threads).predictions[""]
 
 
-class LabelReader:
-    """Reads windows of a mask with the labels that the tables give its objects. Safe for several threads."""
-
-    def __init__(self, mask: Mask) -> None:
-        self._mask, self._lock = mask, threading.Lock()
-        self._objects: Objects | None = None
-
-    def __call__(self, window: Window, cls: int = 1) -> np.ndarray:
-        meaning = self._mask.meaning
-        plain_labels = not (KINDS[meaning.kind].connected or meaning.typing or self._mask.run_reader())
-        if plain_labels and math.prod(self._mask.image.shape) > WORTH_SPARING_A_SCAN:
-            labels = self._mask.labels(self._mask.reader()(window))
-            if len(np.unique(labels[labels > 0])) > 1:
-                return labels
-        with self._lock:
-            objects = self._objects = self._objects or find_objects(self._mask)
-        return np.append(0, objects.label)[objects.ids(window, objects.cls == cls)]
-
-
-def ignored_runs(case: Case, threads: int = 1) -> np.ndarray | None:
-    """The runs of a case's ignored pixels in raster order, or None if it ignores nothing."""
-    if not (read := IgnoredPixels(case.ignore, list(case.references.values()))):
-        return None
-
-    def runs(window: Window) -> np.ndarray:
-        return encode(np.asarray(read(window)), window, lambda flags: flags.astype(np.int64)).copy()
-
-    return in_raster_order(list(map_threads(runs, windows(case.shape, _step(case)), threads)))
-
-
-def _step(case: Case) -> Shape:
+def window_step(case: Case) -> Shape:
     """Every pass over a case takes the same windows, so they suit the intensity image too."""
     return window_shape(case.shape, (image.chunk for image in case.images))
 

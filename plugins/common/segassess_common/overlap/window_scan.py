@@ -8,13 +8,25 @@ import numpy as np
 from segassess_common.errors import InputError
 from segassess_common.images.image import ReadRuns, Shape, Window
 from segassess_common.images.masks import Mask
+from segassess_common.images.windows import windows
 from segassess_common.jit import kernel
 from segassess_common.meaning.rules import refuse_rough_window
 from segassess_common.overlap.components import find_components, sum_components
 from segassess_common.overlap.grouping import sum_pairs
 from segassess_common.overlap.hulls import hull_points
 from segassess_common.overlap.overlapping import MOST_PAIRS, ordered_runs, shared_pixels, shared_within
-from segassess_common.overlap.runs import LINE, PLANE, RUN_COLUMNS, START, STOP, encode, intersections, row_neighbours
+from segassess_common.overlap.runs import (
+    LINE,
+    PLANE,
+    RUN_COLUMNS,
+    START,
+    STOP,
+    encode,
+    in_raster_order,
+    intersections,
+    row_neighbours,
+)
+from segassess_common.parallel import map_threads
 
 NO_POINTS = np.empty((0, 3), np.int32)
 
@@ -60,6 +72,14 @@ class IgnoredPixels:
             pixels[number] = read(window)
             ignored = pixels[number] == label if ignored is None else ignored | (pixels[number] == label)
         return ignored, pixels
+
+    def runs(self, shape: Shape, step: Shape, threads: int) -> np.ndarray:
+        """The ignored runs of the whole image, in raster order. Something must be ignored."""
+
+        def of_window(window: Window) -> np.ndarray:
+            return encode(np.asarray(self(window)), window, lambda flags: flags.astype(np.int64)).copy()
+
+        return in_raster_order(list(map_threads(of_window, windows(shape, step), threads)))
 
 
 class WindowScanner:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segassess_common.jit import kernel
-from segassess_region.boundary.flat_runs import FAR, Grid, intersect, joined
+from segassess_common.overlap.flat_runs import FAR, Grid, intersect, joined
 
 Voxel = tuple[int, ...]
 

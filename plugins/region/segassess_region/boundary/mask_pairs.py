@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segassess_common.jit import kernel
-from segassess_region.boundary.flat_runs import joined
+from segassess_common.overlap.flat_runs import joined
 
 BATCH_RUNS = 1 << 15
 

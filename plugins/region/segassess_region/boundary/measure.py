@@ -11,13 +11,14 @@ from segassess_common.collection.dataset import Case
 from segassess_common.errors import InputError
 from segassess_common.images.image import Shape
 from segassess_common.jit import kernel
+from segassess_common.overlap.flat_runs import FAR, Grid, complement, intersect, joined, without
 from segassess_common.overlap.objects import Objects
 from segassess_common.overlap.runs import OBJECT
-from segassess_common.overlap.scan import Pair, ignored_runs
+from segassess_common.overlap.scan import Pair, window_step
+from segassess_common.overlap.window_scan import IgnoredPixels
 from segassess_common.parallel import map_threads
 from segassess_common.pixel_size import ONE_PIXEL, pixel_size
 from segassess_region.boundary.elements import corners_within, element_areas, elements_of
-from segassess_region.boundary.flat_runs import FAR, Grid, complement, intersect, joined, without
 from segassess_region.boundary.mask_pairs import MaskPairs, offset_masks
 from segassess_region.boundary.metrics import BOUNDARY_COLUMNS, DISTANCES, NAMES
 from segassess_region.boundary.nearby import neighbourhood_of, neighbourhood_radii, search_nearby
@@ -66,9 +67,9 @@ class BoundaryMeter:
         self._threads = threads
         self._corners = np.array([[-FAR, FAR]])
         judged = {}
-        if (ignored := ignored_runs(case, threads)) is not None:
+        if ignored := IgnoredPixels(case.ignore, list(case.references.values())):
             # An edge against ignored pixels is not known to be an edge.
-            counted = complement(joined(grid.flatten(ignored)))
+            counted = complement(joined(grid.flatten(ignored.runs(case.shape, window_step(case), threads))))
             self._corners, surface = corners_within(counted, grid), grid.interior(counted)
             judged = {band: (surface, grid.eroded(counted, band)) for band in set(bands.values())}
         self._rules = {cls: Rules(each, bands[each], judged.get(bands[each])) for cls, each in tolerances.items()}

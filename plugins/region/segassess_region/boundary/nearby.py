@@ -7,7 +7,7 @@ import numpy as np
 
 from segassess_common.images.image import Shape
 from segassess_common.jit import kernel
-from segassess_region.boundary.flat_runs import Grid
+from segassess_common.overlap.flat_runs import Grid
 
 FLAT_RADIUS, VOLUME_RADIUS = 10, 6  # further out, the tree is quicker
 PLANES_PIXELS = 1 << 23  # the planes in reach are held as pixels, so large ones shorten it

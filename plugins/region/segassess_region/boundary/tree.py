@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from segassess_common.jit import kernel
+from segassess_common.overlap.flat_runs import Grid
 from segassess_common.parallel import map_threads
-from segassess_region.boundary.flat_runs import Grid
 
 LEAF = 16
 SORTED_FROM = 256  # fewer pixels are searched as quickly in raster order

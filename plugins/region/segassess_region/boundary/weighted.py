@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from segassess_common.jit import kernel
+from segassess_common.overlap.flat_runs import Grid
 from segassess_region.boundary.elements import Elements
-from segassess_region.boundary.flat_runs import Grid
 from segassess_region.boundary.nearby import Neighbourhood, search_nearby
 from segassess_region.boundary.tree import search_tree
 

@@ -9,7 +9,7 @@ from segassess_common.collection.dataset import Case
 from segassess_common.images.image import Shape, Window
 from segassess_common.images.kinds import KINDS
 from segassess_common.images.masks import Mask
-from segassess_common.overlap.scan import LabelReader
+from segassess_common.overlap.label_reader import LabelReader
 from segassess_common.overlap.window_scan import IgnoredPixels
 from segassess_report.gallery.objects import BACKGROUND, Rows, rows_by_label
 

@@ -11,7 +11,7 @@ from segassess_common.images.image import Window
 from segassess_common.images.masks import UnitedClass
 from segassess_common.options import MaskOptions
 from segassess_common.overlap.class_scans import case_of_union
-from segassess_common.overlap.scan import LabelReader
+from segassess_common.overlap.label_reader import LabelReader
 from segassess_common.parallel import map_threads, worker_count
 from segassess_report.gallery import choosing
 from segassess_report.gallery.objects import BACKGROUND, Rows
