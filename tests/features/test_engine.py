@@ -76,7 +76,7 @@ def test_labels_are_the_files_own_in_order():
 
 
 def test_ignored_pixels_are_not_measured():
-    labels, ignore = boxes(np.s_[0:10, 0:10], np.s_[20:30, 0:10]), boxes(np.s_[7:27, :])
+    labels, ignore = boxes(np.s_[0:10, 0:10], np.s_[20:26, 0:10]), boxes(np.s_[7:12, :], np.s_[20:25, :])
     image = np.where(ignore, np.nan, 2.0)
     assert measure(labels, image, "area,box_height,mean_intensity", ignore=ignore).rows() == [(1, 70, 7, 2)]
 

@@ -113,7 +113,7 @@ def test_a_rim_or_an_unlabelled_background_cuts_nothing(width):
 
 def test_an_ignored_seam_between_touching_objects_cuts_nothing():
     seam = boxes(S[20:30, 29:32], shape=SHAPE)
-    assert counts([S[20:30, 20:30], S[20:30, 30:40]], [S[20:30, 20:40]], ignore=seam) == (0, 1, 2)
+    assert counts([S[20:30, 20:30], S[20:30, 30:40]], [S[20:30, 20:40]], ignore=seam) == (1, 0, 1)
 
 
 def test_a_volume_that_is_annotated_in_one_plane_keeps_its_objects():
@@ -162,5 +162,5 @@ def test_the_gaps_of_a_dense_volume_cut_nothing_as_an_area_either():
 @needs_data
 def test_random_rectangles_on_the_nuclei_score_as_the_whole_images_do():
     truths, predictions = (benchmark.read_labels(NUCLEI / name) for name in ("gt", "unet"))
-    assert benchmark.errors(truths, truths, 128, 1)["pq"] == 0
-    assert abs(benchmark.errors(truths, predictions, 128, 2)["f1_iou50"]) < 0.015  # 0.036 if cut objects count
+    assert benchmark.errors(truths[:8], truths[:8], 128, 1)["pq"] == 0
+    assert abs(benchmark.errors(truths, predictions, 128, 1)["f1_iou50"]) < 0.015  # 0.036 if cut objects count

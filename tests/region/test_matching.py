@@ -96,10 +96,10 @@ def test_an_empty_side_scores_zero_and_two_score_nothing():
         assert math.isnan(region_metrics(empty, empty)[name])
 
 
-def test_a_prediction_mostly_on_ignored_pixels_counts_nowhere():
+def test_a_prediction_that_reaches_an_ignored_area_counts_nowhere():
     truth = boxes(S[2:8, 2:8])
     truth[:, 16:] = 255
-    prediction = boxes(S[2:8, 2:8], S[10:14, 14:24], S[20:24, 10:20], S[26:30, 20:30])
+    prediction = boxes(S[2:8, 2:8], S[10:14, 14:24], S[20:24, 10:20], S[26:30, 20:30], S[26:30, 2:8])
     by_label = region_metrics(truth, prediction, ignore_label=255)
     assert (by_label["n_gt"], by_label["tp"], by_label["fp"]) == (1, 1, 1)
     assert region_metrics(truth % 255, prediction, ignore=truth == 255) == by_label
@@ -107,7 +107,7 @@ def test_a_prediction_mostly_on_ignored_pixels_counts_nowhere():
 
 def test_ignored_pixels_do_not_lower_the_iou():
     truth, prediction = boxes(S[4:14, 4:14]), boxes(S[4:14, 4:18])
-    truth[:, 14:] = 9
+    truth[:, 14:18] = 9
     assert region_metrics(truth, prediction, ignore_label=9)["mean_matched_iou"] == 1
 
 
