@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from segassess_common.metrics import score
-from segassess_common.tables.frames import summed, with_scores
+from segassess_common.tables.frames import with_scores
 from segassess_common.tables.scores import BLOCKS, FEWEST_FOR_BLOCKS, ImageScores, image_scores
 from segassess_compare.jackknife import as_scores, jackknife_values, owners, without_each
 from segassess_compare.units import Stratum, unit_means
@@ -34,38 +34,45 @@ def in_blocks(objects: pl.DataFrame, stratum: Stratum) -> pl.DataFrame | None:
     if not {*AT_IOU50, "centroid_x"} <= set(objects.columns) or len(objects) < FEWEST_FOR_BLOCKS:
         return None
     rows = objects.select(name for name in COLUMNS if name in objects).filter(pl.col("image").is_in(stratum.units))
-    first = pl.struct("image", "class", "gt_label").is_first_distinct() & pl.col("gt_label").is_not_null()
-    if "reference" in rows:  # annotators outline the same objects, so one of them stands for all
-        first = pl.struct("reference", "image", "class", "gt_label").is_first_distinct()
-        first &= pl.col("gt_label").is_not_null() & (pl.col("reference") == pl.min("reference").over("image"))
-    rows = rows.with_columns(true=first, block=0, unit=pl.col("image").replace_strict(stratum.units))
+    # Every method lists the same true objects, and annotators outline much the same ones: one of each stands for all.
+    true = pl.col("gt_label").is_not_null() & (pl.col("method") == pl.min("method"))
+    if "reference" in rows:
+        true &= pl.col("reference") == pl.min("reference").over("image")
+    rows = rows.with_columns(true=true)
     if rows["true"].sum() < FEWEST_FOR_BLOCKS:
         return None
+    cells = rows["image"].cast(pl.Enum(list(stratum.units))).to_physical().to_numpy().astype(np.int64)
+    units = np.array(list(stratum.units.values()))
     for _ in range(BLOCKS.bit_length() - 1):
-        rows = _halved(rows)
-    return rows
+        cells, units = _halved(rows, cells, units), (2 * units[:, None] + [0, 1]).ravel()
+    return rows.with_columns(block=cells % BLOCKS)
 
 
-def _halved(rows: pl.DataFrame) -> pl.DataFrame:
-    """Cut each block across its longest side, at the median of its true objects. A group's images share the side."""
-    axes, here = [axis for axis in AXES if axis in rows], ("image", "block")
-    true = rows.filter("true")
-    sides = true.group_by("unit", *here).agg((pl.max(axis) - pl.min(axis)) * AXES[axis] for axis in axes)
-    longest = (
-        sides.group_by("unit", "block")
-        .agg(pl.col(axes).median())
-        .select("unit", "block", side=pl.concat_list(axes).list.arg_max())
+def _halved(rows: pl.DataFrame, cells: np.ndarray, units: np.ndarray) -> np.ndarray:
+    """Cut each cell across its longest side, at the median of its true objects: cell n becomes 2n and 2n + 1.
+
+    `cells` has a value for each row, and `units` for each cell. The cells of one unit are all cut across the same side.
+    """
+    axes = [axis for axis in AXES if axis in rows]
+    true = rows.select(*axes, cell=cells, true="true").filter("true")
+    found = true.group_by("cell").agg(
+        *(pl.median(axis) for axis in axes),
+        *(((pl.max(axis) - pl.min(axis)) * AXES[axis]).alias(f"{axis}_side") for axis in axes),
     )
-    along = pl.coalesce(*(pl.when(pl.col("side") == side).then(axis) for side, axis in enumerate(axes)), axes[0])
-    rows = rows.join(longest, on=["unit", "block"], how="left", maintain_order="left").with_columns(along=along)
-    middle = pl.col("along").filter("true").median().fill_null(pl.median("along")).over(here)
-    return rows.with_columns(block=2 * pl.col("block") + (pl.col("along") > middle)).drop("side", "along")
+    held = found["cell"].to_numpy()
+    sides = found.with_columns(unit=units[held]).select(pl.col("^.*_side$").median().over("unit")).to_numpy()
+    beyond = np.zeros(len(cells), bool)
+    for index, axis in enumerate(axes):
+        middles = np.full(len(units), np.inf)
+        middles[held] = np.where(sides.argmax(axis=1) == index, found[axis].to_numpy(), np.inf)
+        beyond |= rows[axis].to_numpy() > middles[cells]
+    return 2 * cells + beyond
 
 
 def ample_classes(rows: pl.DataFrame, level: str) -> set[int]:
     """Those with enough true objects, spread widely enough, for an interval of their own."""
     size = pl.col("gt_area").cast(pl.Float64) if level == "pixel" else pl.lit(1.0)
-    true = rows.filter("true").with_columns(size=size)
+    true = rows.select("class", "block", "true", size=size).filter("true")
     blocks = true.group_by("class", "block").agg(pl.sum("size"), squares=(pl.col("size") ** 2).sum())
     squared = pl.sum("size") ** 2
     ample = (squared / pl.sum("squares") >= FEWEST_IN_A_CLASS) & (squared / (pl.col("size") ** 2).sum() > BLOCKS / 2)
@@ -79,16 +86,33 @@ def block_scores(rows: pl.DataFrame, scored: Collection[ImageScores], stratum: S
         return []
     keys = [*owners(rows), "image"]
     counts = _pixel_counts() if level == "pixel" else _object_counts()
-    parts = summed(rows.select(*keys, "block", **counts), [*keys, "block"], list(counts))
+    parts = _sums(rows, [*keys, "block"], counts)
     left_out = _scored(level, without_each(_with_empty_images(parts, keys), keys, "block", range(BLOCKS)))
     names = [name for name in next(iter(scored)).metrics if name in left_out and left_out[name].count()]
     by_block = [
         {each.cls: each for each in image_scores(level, left_out.filter(block=block), names)} for block in range(BLOCKS)
     ]
-    found = (
-        _of_class(whole, [own[whole.cls] for own in by_block], stratum) for whole in scored if whole.cls in by_block[0]
+    listed = [whole for whole in scored if whole.cls in by_block[0]]
+    if not all(_covers(by_block[0][whole.cls], whole, stratum) for whole in listed):
+        return []
+    return [_of_class(whole, [own[whole.cls] for own in by_block], stratum) for whole in listed]
+
+
+def _covers(listed: ImageScores, whole: ImageScores, stratum: Stratum) -> bool:
+    """The pixel stage may have scored other methods or images than the one that listed the objects."""
+    with_objects = {image for image, blank in zip(whole.images, whole.blank, strict=True) if not blank}
+    return listed.methods == whole.methods and with_objects & stratum.units.keys() <= set(listed.images)
+
+
+def _sums(rows: pl.DataFrame, keys: list[str], counts: dict[str, pl.Expr]) -> pl.DataFrame:
+    """One count at a time, to spare memory on a slide; and in row order, to be repeatable."""
+    groups = rows.select(keys).with_row_index("row").group_by(keys).agg("row")
+    members = groups["row"].explode().to_numpy()
+    sizes = groups["row"].list.len().to_numpy().astype(np.int64)
+    return groups.select(keys).with_columns(
+        pl.Series(name, np.add.reduceat(rows.select(count).to_series().to_numpy()[members], sizes.cumsum() - sizes))
+        for name, count in counts.items()
     )
-    return list(found)
 
 
 def _with_empty_images(parts: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
@@ -107,8 +131,7 @@ def _of_class(whole: ImageScores, left_out: list[ImageScores], stratum: Stratum)
     places = {image: place for place, image in enumerate(some.images)}
     known = [(own, places[whole.images[image]]) for own, image in enumerate(images) if whole.images[image] in places]
     ours, theirs = np.array(known, int).reshape(-1, 2).T
-    methods = np.array([whole.methods.index(method) for method in some.methods])
-    without[:, methods[:, None], ours] = np.stack([each.values[..., theirs] for each in left_out], axis=3)
+    without[:, :, ours] = np.stack([each.values[..., theirs] for each in left_out], axis=3)
     pseudo = jackknife_values(list(some.metrics.values()), values, without, np.ones(BLOCKS, bool))
     pseudo = WIDENING * pseudo - (WIDENING - 1) * np.nan_to_num(values[..., None], posinf=0, neginf=0)
     by_unit = unit_means(pseudo.swapaxes(2, 3), units)
