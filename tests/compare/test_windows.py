@@ -27,7 +27,9 @@ def verdicts(tables, records, **options):
 
 def test_every_estimate_is_the_pooled_score_and_counts_are_the_collections():
     tables, records = slides.drawn(tiles_of(glass=0.5), 64)
-    ranking = verdicts(tables, records)["ranking"]
+    images = tables["region"]["image"].unique().to_list()
+    histogram = score_table(["a", "b"], images, n_gt=np.full((2, 64), 20), ks=np.ones((2, 64)))
+    ranking = verdicts(tables | {"histogram": histogram.with_columns(feature=pl.lit("area"))}, records)["ranking"]
     assert set(ranking["unit"]) == {"window"}
     assert ranking["median"].count() == 0
     for level, metric in (
@@ -55,6 +57,14 @@ def test_empty_windows_are_no_evidence():
     many, few = (slides.verdict(*slides.drawn(tiles, count)) for count in (40, 4))
     assert many.select("best", "n_units", "more_units").row(0) == (False, 4, 20)
     assert_frame_equal(many.drop("more_units"), few.drop("more_units"))
+
+
+def test_a_stratum_is_estimated_from_its_own_windows_whatever_the_groups():
+    tables, records = slides.drawn(tiles_of(), 40)
+    facts = {f"window{n:04}": {"half": str(n // 20), "well": "A"} for n in range(40)}
+    found = comparison_tables(tables, Options(stratify_by=("half",), group_by=("well",)), facts, records)["overall"]
+    assert_frame_equal(found.filter(stratum="0").drop("stratum"), slides.verdict(*slides.drawn(tiles_of(), 20)))
+    assert found["n_units"].max() == 40
 
 
 def test_windows_of_two_draws_are_refused():

@@ -65,9 +65,10 @@ def with_windows(
     for name in new.keys() & {"ranking", "overall"}:
         new[name] = new[name].with_columns(more_units=pl.when(drawn + more <= drawn / probability).then(more))
     made = _updated(made, new)
-    return made | {
-        "ranking": made["ranking"].with_columns(pl.when(pl.col("unit") != WINDOW).then(pl.col("std", "median")))
-    }
+    # A mean over small windows estimates nothing, so what cannot be pooled here, as histograms, is not ranked.
+    kept = (pl.col("unit") == WINDOW) | (pl.col("stratum") != stratum.name)
+    ranking = made["ranking"].filter(kept).with_columns(pl.lit(None, pl.Float64).alias(c) for c in ("std", "median"))
+    return made | {"ranking": ranking, "pairwise": made["pairwise"].filter(kept)}
 
 
 def _by_level(scored: Sequence[ImageScores]) -> Iterator[list[ImageScores]]:
