@@ -118,6 +118,7 @@ inputs:
   allPixels: {type: 'boolean?', label: All pixels, doc: 'Rank on every pixel, and report how well the sampled ranking agrees.'}
   subsets: {type: 'long?', label: Subsets, doc: 'Parts that an image''s pixels are dealt into. Default: one per 320,000.'}
   repeats: {type: 'long?', label: Repeats, doc: 'Splits into training and held-out pixels for each score. Default: 100.'}
+  ignoreTypes: {type: 'boolean?', label: Ignore types, doc: 'Score all objects as one class, even if the files give them types.'}
   show:
     type:
     - 'null'
@@ -276,6 +277,7 @@ steps:
       intPattern: lists/imagePattern
       intDir: intDir
       tableFormat: tableFormat
+      ignoreTypes: ignoreTypes
       maskType: maskType
       backgroundLabel: backgroundLabel
       classPattern: classPattern

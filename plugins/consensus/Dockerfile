@@ -2,7 +2,7 @@
 ARG BASE=localhost/segassess/base:0.1.0
 FROM ${BASE}
 LABEL org.opencontainers.image.title="segassess consensus" \
-      org.opencontainers.image.description="Merge the methods' masks into a consensus with STAPLE, and estimate each one's sensitivity and specificity." \
+      org.opencontainers.image.description="Merge the methods' masks into one: label masks object by object, and binary masks with STAPLE." \
       org.opencontainers.image.version="0.1.0" \
       org.opencontainers.image.licenses="MIT"
 ENTRYPOINT ["segassess-entry", "consensus"]

@@ -1,8 +1,8 @@
 # Made by `python -m tools.generate`. Do not edit.
 cwlVersion: v1.2
 class: CommandLineTool
-label: STAPLE consensus
-doc: Merge the methods' masks into a consensus with STAPLE, and estimate each one's sensitivity and specificity.
+label: Consensus
+doc: 'Merge the methods'' masks into one: label masks object by object, and binary masks with STAPLE.'
 hints:
   DockerRequirement: {dockerPull: 'localhost/segassess/consensus:0.1.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
@@ -39,6 +39,11 @@ inputs:
     label: Table format
     doc: 'File format of the tables. Default: csv.'
     inputBinding: {prefix: --tableFormat=, separate: false}
+  ignoreTypes:
+    type: boolean?
+    label: Ignore types
+    doc: Score all objects as one class, even if the files give them types.
+    inputBinding: {valueFrom: --ignoreTypes=$(self)}
   maskType:
     type: string?
     label: Mask type

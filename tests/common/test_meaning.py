@@ -334,7 +334,9 @@ def test_a_cell_that_reaches_all_sides_is_no_background():
 @pytest.mark.parametrize("odd", ["counted from 1", "bilinear"])
 def test_the_consensus_does_not_misread_a_file_outside_the_sample(tmp_path, monkeypatch, odd):
     monkeypatch.setattr(opening, "SAMPLE", 1)
-    folders = [save(tmp_path / name, [CELLS, CLEAR[odd] if name == "a" else CELLS]) for name in "abc"]
+    labels = [save(tmp_path / name, [CELLS, CLEAR[odd] if name == "a" else CELLS]) for name in "abc"]
+    assert segassess("consensus", tmp_path / "fused", predDir=labels).table("consensus")["dice"].min() > 0.9
+    folders = [save(tmp_path / name, [CELLS > 0, CLEAR[odd] if name == "d" else CELLS > 0]) for name in "def"]
     assert "01.tif has" in segassess("consensus", tmp_path / "out", predDir=folders, status=2).text
 
 

@@ -16,6 +16,7 @@ FOR_FILES = {
     "pred_pattern",
     "int_pattern",
     "ignore_dir",
+    "region_dir",
     "gt_coverage",
     "on_error",
     "shard",
@@ -28,6 +29,7 @@ UNUSED = {
     "threshold": {"threshold", "mask_channel"},
     "cleanup": {"channel"},
     "staple": {"channel"},
+    "fuse": {"channel", "input_classes", "classes"},
     "parseg": set(),
 }
 ARRAYS = {"gt", "pred", "ignore", "labels", "intensity", "image", "background", "mask", "masks"}
@@ -36,7 +38,7 @@ ARRAYS = {"gt", "pred", "ignore", "labels", "intensity", "image", "background", 
 @pytest.mark.parametrize("name", UNUSED)
 def test_keywords_are_the_options_with_their_defaults(name):
     function = getattr(segassess, name)
-    options = vars(inspect.getmodule(function))["MaskOptions" if name == "staple" else "Options"]
+    options = vars(inspect.getmodule(function))["MaskOptions" if name in ("staple", "fuse") else "Options"]
     parameters = inspect.signature(function).parameters
     defaults = {keyword: parameters[keyword].default for keyword in parameters.keys() - ARRAYS}
     assert defaults.keys() == {field.name for field in dataclasses.fields(options)} - FOR_FILES - UNUSED[name]

@@ -1,1 +1,1 @@
-"""Merges several masks of one image into a consensus, and rates each against it (STAPLE)."""
+"""Merges several masks of one image into a consensus: of objects by majority, or of foreground by STAPLE."""

@@ -1,14 +1,15 @@
 """The ``segassess consensus`` command."""
 
+from dataclasses import fields
 from pathlib import Path
 
 from segassess_common.cli.folders import open_methods
 from segassess_common.cli.stage import stage
 from segassess_common.declare import OptionSet, option
 from segassess_common.mask_output import MaskOutput, mask_files, mask_folder, previewed_masks
-from segassess_common.options import MaskOptions, Output, Predictions
+from segassess_common.options import MaskOptions, Output, Predictions, ScanOptions
 from segassess_common.output import OutputFolder
-from segassess_consensus.options import SUBFOLDER
+from segassess_consensus.options import OBJECTS, SUBFOLDER, fuses_objects
 
 
 class NamingImages(OptionSet):
@@ -22,22 +23,30 @@ class NamingImages(OptionSet):
     )
 
 
-class Arguments(Predictions, NamingImages, Output, MaskOutput, MaskOptions):
+class Arguments(Predictions, NamingImages, Output, MaskOutput, ScanOptions):
     pass
 
 
+# Of what a scan adds to the masks' options, only the objects' types matter without ground truth.
+UNUSED = (
+    {field.name for field in fields(ScanOptions)} - {field.name for field in fields(MaskOptions)} - {"ignore_types"}
+)
+
+
 def _files(arguments: Arguments) -> list[str]:
-    return previewed_masks(arguments, mask_files(open_methods(arguments)), SUBFOLDER)
+    dataset = open_methods(arguments)
+    tables = [OBJECTS] if fuses_objects(dataset) else []
+    return [*tables, *previewed_masks(arguments, mask_files(dataset), SUBFOLDER)]
 
 
-@stage("consensus", title="STAPLE consensus", writes=_files, without=["channel"])
+@stage("consensus", title="Consensus", writes=_files, without=["channel", *sorted(UNUSED)])
 def main(arguments: Arguments, output: OutputFolder) -> None:
-    """Merge the methods' masks into a consensus with STAPLE, and estimate each one's sensitivity and specificity."""
+    """Merge the methods' masks into one: label masks object by object, and binary masks with STAPLE."""
     from segassess_consensus.measure import consensus_tables
 
     dataset = open_methods(arguments)
     with mask_folder(arguments, output, dataset, mask_files(dataset), SUBFOLDER) as folder:
-        output.write_tables(consensus_tables(dataset, arguments, folder))
+        output.write_tables(consensus_tables(dataset, arguments, folder), dataset.class_names)
     output.record |= dataset.record()
 
 

@@ -1,7 +1,7 @@
-"""STAPLE on arrays."""
+"""The consensus of arrays."""
 
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,11 +10,17 @@ from segassess_common.array_masks import array_mask, options_from
 from segassess_common.class_definitions import ClassesArgument
 from segassess_common.collection.geometry import check_same_shape
 from segassess_common.images.arrays import as_array
+from segassess_common.images.masks import Mask
 from segassess_common.images.writing import write_array
 from segassess_common.options import MaskOptions
 from segassess_common.parallel import worker_count
 from segassess_consensus.estimate import estimate
 from segassess_consensus.votes import Votes, check_mask_count
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Masks = Iterable[ArrayLike] | Mapping[str, ArrayLike]
 
 
 class Consensus(NamedTuple):
@@ -27,8 +33,15 @@ class Consensus(NamedTuple):
     dice: np.ndarray
 
 
+class Fused(NamedTuple):
+    """What `fuse` returns."""
+
+    labels: np.ndarray
+    objects: "pl.DataFrame"
+
+
 def staple(
-    masks: Iterable[ArrayLike] | Mapping[str, ArrayLike],
+    masks: Masks,
     *,
     mask_type: str = "auto",
     background_label: int | None = None,
@@ -69,14 +82,8 @@ def staple(
     (array([1.  , 1.  , 0.75, 1.  ]), array([1. , 1. , 1. , 0.5]))
     """
     chosen = options_from(MaskOptions, locals())
-    named = masks.items() if isinstance(masks, Mapping) else enumerate(masks)
-    arrays = {f"Mask {name}": as_array(mask, f"Mask {name}") for name, mask in named}
-    check_mask_count(len(arrays))
-    voters = [array_mask(array, name, chosen) for name, array in arrays.items()]
-    for voter in voters:
-        check_same_shape(voters[0].image, voter.image)
-    votes = Votes(voters, chosen)
-    threads, like = worker_count(chosen.workers), next(iter(arrays.values()))
+    like, voters = _opened(masks, chosen)
+    votes, threads = Votes(list(voters.values()), chosen), worker_count(chosen.workers)
     tally = votes.tally(threads)
     found = estimate(tally, len(voters))
 
@@ -84,3 +91,61 @@ def staple(
         return write_array(like, chosen.axes, values.dtype, lambda window: votes.paint(window, tally, values), threads)
 
     return Consensus(painted(found.foreground), painted(found.probability), *found[2:])
+
+
+def fuse(
+    masks: Masks,
+    *,
+    mask_type: str = "auto",
+    background_label: int | None = None,
+    threshold: float | None = None,
+    axes: str | None = None,
+    mask_channel: int | None = None,
+    workers: int | None = None,
+) -> Fused:
+    """Merge several label images of one scene into one, in which a majority decides on every object.
+
+    Parameters
+    ----------
+    masks
+        Up to 64 planes or volumes of one shape, in a list or by name. The objects of a binary mask are its pieces.
+    mask_type, background_label, threshold, axes, mask_channel, workers
+        As in `region_metrics`.
+
+    Returns
+    -------
+    Fused
+        ``labels``, numbered from 1 in reading order; and the table ``objects``, with each one's ``label``, its
+        ``support`` (how many masks have it, at an IoU above 0.5), those ``methods`` by name or position, its
+        ``mean_iou`` over all masks, its ``area`` and its centroid.
+
+    Examples
+    --------
+    >>> apart, merged = [[0, 7, 7, 7, 4, 4, 0]], [[0, 1, 1, 1, 1, 1, 0]]
+    >>> found = fuse({"ann": apart, "bo": merged, "cy": apart})
+    >>> found.labels.tolist()
+    [[0, 1, 1, 1, 2, 2, 0]]
+    >>> found.objects.select("label", "support", "methods").rows()
+    [(1, 3, 'ann; bo; cy'), (2, 2, 'ann; cy')]
+    """
+    from segassess_consensus.fusion import fuse_masks  # `staple` does without Numba
+    from segassess_consensus.support import support_table
+
+    chosen = options_from(MaskOptions, locals())
+    like, voters = _opened(masks, chosen)
+    threads = worker_count(chosen.workers)
+    with fuse_masks("the masks", list(voters.values()), threads) as fusion:
+        labels = write_array(like, chosen.axes, fusion.dtype, fusion.read, threads)
+    return Fused(labels, support_table([fusion.support], list(map(str, voters))))
+
+
+def _opened(masks: Masks, options: MaskOptions) -> tuple[np.ndarray, dict[object, Mask]]:
+    """The first array, and all as masks of one shape, by name or position."""
+    named = masks.items() if isinstance(masks, Mapping) else enumerate(masks)
+    arrays = {name: as_array(mask, f"Mask {name}") for name, mask in named}
+    check_mask_count(len(arrays))
+    opened = {name: array_mask(array, f"Mask {name}", options) for name, array in arrays.items()}
+    first, *others = opened.values()
+    for other in others:
+        check_same_shape(first.image, other.image)
+    return next(iter(arrays.values())), opened

@@ -9,6 +9,7 @@ import numpy as np
 
 from segassess_consensus.votes import Tally
 
+SCORES = ("sensitivity", "specificity", "dice")
 TOLERANCE = 1e-7  # of the change in any sensitivity or specificity
 MOST_ITERATIONS = 100_000
 TIE = 1e-9  # a probability this close to a half is a tie, whatever the order of the masks
@@ -23,6 +24,11 @@ class Estimate(NamedTuple):
     sensitivity: np.ndarray  # these three for each mask
     specificity: np.ndarray
     dice: np.ndarray
+
+    @property
+    def scores(self) -> np.ndarray:
+        """A row for each mask, of `SCORES`."""
+        return np.column_stack([getattr(self, score) for score in SCORES])
 
 
 class _Patterns:

@@ -1,4 +1,4 @@
-"""The consensus stage: from masks to the consensus files and a table."""
+"""The consensus stage: from masks to the consensus files and their tables."""
 
 from pathlib import Path
 
@@ -12,10 +12,9 @@ from segassess_common.mask_output import SUFFIX
 from segassess_common.options import MaskOptions
 from segassess_common.tables import Tables
 from segassess_common.tables.frames import with_scores
-from segassess_consensus.estimate import estimate
+from segassess_consensus.estimate import SCORES, estimate
+from segassess_consensus.options import OBJECTS, fuses_objects
 from segassess_consensus.votes import Votes, check_mask_count
-
-SCORES = ("sensitivity", "specificity", "dice")
 
 
 def consensus_tables(dataset: Dataset, options: MaskOptions, mask_folder: Path | None) -> Tables:
@@ -23,7 +22,16 @@ def consensus_tables(dataset: Dataset, options: MaskOptions, mask_folder: Path |
     methods = sorted(dataset.methods)
     check_mask_count(len(methods))
     if len(methods) < 3:
-        log.warning("With fewer than three methods, STAPLE cannot tell who is wrong: its estimates say little.")
+        log.warning("With fewer than three methods, no majority can tell who is wrong: the consensus says little.")
+    if mask_folder and fuses_objects(dataset):
+        from segassess_consensus.labels import fuse_dataset  # imports Numba
+
+        estimates, objects = fuse_dataset(dataset, methods, mask_folder)
+        return {"consensus": _tabulate(estimates, methods), OBJECTS: objects}
+    if mask_folder and len(dataset.classes) > 1:
+        log.warning(
+            "The consensus of class maps is one foreground of all their classes. For one class, give --classes."
+        )
     scores = dataset.map(lambda case, threads: _merge(case, methods, options, mask_folder, threads), "Merging masks")
     return {"consensus": _tabulate(scores, methods)}
 
@@ -38,7 +46,7 @@ def _merge(case: Case, methods: list[str], options: MaskOptions, folder: Path | 
         write_mask(
             path, case.shape, np.uint8, lambda window: votes.paint(window, tally, values), geometry, threads=threads
         )
-    return np.column_stack([getattr(found, score) for score in SCORES])
+    return found.scores
 
 
 def _tabulate(scores: dict[str, np.ndarray], methods: list[str]) -> pl.DataFrame:

@@ -46,9 +46,9 @@ class Votes:
             tallies.append(tally)
             # Like a merge sort, so that not every window costs a sort of all the patterns so far.
             while len(tallies) > 1 and 2 * len(tallies[-1].patterns) >= len(tallies[-2].patterns):
-                tallies[-2:] = [_joined(tallies[-2:])]
+                tallies[-2:] = [joined(tallies[-2:])]
         self.check()
-        return _joined(tallies)
+        return joined(tallies)
 
     def check(self) -> None:
         """Refuse what is not a mask, once every window has been read."""
@@ -65,7 +65,7 @@ class Votes:
         runs = self.read(window)
         if math.prod(self.shape) <= KEPT_PIXELS:
             self._kept[corner(window)] = runs
-        return _summed(*runs)
+        return summed(*runs)
 
     def read(self, window: Window) -> Runs:
         dtype = np.min_scalar_type(2 ** len(self._voters) - 1)
@@ -82,10 +82,10 @@ def check_mask_count(count: int) -> None:
         raise InputError(f"A consensus is made of 1 to {MOST_MASKS} masks of an image, not {count}.")
 
 
-def _joined(tallies: list[Tally]) -> Tally:
-    return _summed(*map(np.concatenate, zip(*tallies, strict=True)))
+def joined(tallies: list[Tally]) -> Tally:
+    return summed(*map(np.concatenate, zip(*tallies, strict=True)))
 
 
-def _summed(patterns: np.ndarray, pixels: np.ndarray) -> Tally:
+def summed(patterns: np.ndarray, pixels: np.ndarray) -> Tally:
     distinct, position = np.unique(patterns, return_inverse=True)
     return Tally(distinct, np.bincount(position, pixels))

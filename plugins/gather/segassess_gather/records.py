@@ -64,7 +64,7 @@ def _options(parts: Sequence[Part]) -> dict[str, Any]:
 
 def _image_count(tables: Iterable[pl.DataFrame]) -> int:
     """The most that any method has. Features that were measured without the ground truth go by each mask's own name."""
-    by_image = (table for table in tables if "image" in table.columns)
+    by_image = (table for table in tables if {"image", "method"} <= {*table.columns})
     return max(
         (n for table in by_image for n in table.group_by("method").agg(pl.n_unique("image"))["image"]), default=0
     )

@@ -18,6 +18,7 @@ _HOMES = {
     "threshold": "segassess_threshold.arrays",
     "cleanup": "segassess_cleanup.arrays",
     "staple": "segassess_consensus.arrays",
+    "fuse": "segassess_consensus.arrays",
     "parseg": "segassess_parseg.arrays",
     "metric": "segassess_common.metrics",
     "ratio": "segassess_common.metrics",
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from segassess_common.counts import Counts as Counts
     from segassess_common.metrics import metric as metric
     from segassess_common.metrics import ratio as ratio
+    from segassess_consensus.arrays import fuse as fuse
     from segassess_consensus.arrays import staple as staple
     from segassess_features.arrays import measure as measure
     from segassess_features.custom import feature as feature

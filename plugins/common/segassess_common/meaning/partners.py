@@ -15,6 +15,7 @@ from segassess_common.meaning.rules import (
     UNKNOWN_BACKGROUND,
     VOID,
     VOID_OR_CLASS,
+    lists_objects,
     refusal,
 )
 from segassess_common.meaning.samples import Sample, in_memory, values_in
@@ -83,7 +84,12 @@ def _without_background(pairs: Pairs) -> Sample | None:
     for own, other in (sides, sides[::-1]):
         meaning = own[0].mask.meaning
         filled = not (meaning.given or meaning.background is not None or any(each.evidence.zeros for each in own))
-        if filled and len(values_in(own)) == 2 and any(each.evidence.zeros for each in other):
+        if (
+            filled
+            and len(values_in(own)) == 2
+            and any(each.evidence.zeros for each in other)
+            and not own[0].mask.image.is_ours()
+        ):
             return max(own, key=lambda each: each.evidence.values)
     return None
 
@@ -103,7 +109,7 @@ def _are_swapped(pairs: Pairs) -> bool:
     if predicted[0].mask.meaning.kind != "labels" or not (may_be_classes(truth) or may_be_classes(predicted)):
         return False
     values = values_in(truth)
-    if truth[0].mask.image.instances or len(values) > 2 * FEW_VALUES:
+    if truth[0].mask.image.instances or len(values) > 2 * FEW_VALUES or lists_objects(truth[0].mask):
         return False
     swaps = Counter(_exchanged(true, own, values) for true, own in pairs)
     # A method that numbers its objects afresh changes nearly all of many values.

@@ -120,7 +120,13 @@ def has_several_values(e: Evidence, mask: Mask) -> bool:
 
 def is_lone_label(e: Evidence, mask: Mask) -> bool:
     """One object in a folder of label images, even if it is in pieces."""
-    return mask.meaning.kind == "labels" and e.highest not in WHITES and not e.scattered
+    in_folder = mask.meaning.kind == "labels" and e.highest not in WHITES and not e.scattered
+    return in_folder or (e.highest == 1 and lists_objects(mask))
+
+
+def lists_objects(mask: Mask) -> bool:
+    """Whether segassess wrote it with a list of its objects, which says that they are labels however few they are."""
+    return mask.image.dtype.itemsize > 1 and mask.image.is_ours() and mask.image.attributes() is not None
 
 
 def _cut_at_half(e: Evidence, meaning: Meaning) -> Meaning:

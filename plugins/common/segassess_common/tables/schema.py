@@ -36,7 +36,7 @@ def _with_classes(options: Any) -> bool:
 
 
 def _only_files_show(options: Any) -> bool:
-    """For the tables of objects with types or scores, which no option promises."""
+    """For the tables that depend on what the masks hold, such as types or scores, which no option promises."""
     return False
 
 
@@ -121,6 +121,9 @@ TABLES = {
     "parseg": Table("parseg", ("image", "method"), Shards.STACK_IMAGES, {"note": str}, with_truth=False),
     "parseg_curve": Table("parseg", ("image", "method", "size"), Shards.STACK_IMAGES),
     "consensus": Table("consensus", ("image", "method"), Shards.STACK_IMAGES, with_truth=False),
+    "consensus_objects": Table(
+        "consensus", ("image", "label"), Shards.STACK_IMAGES, {"label": int, "methods": str}, _only_files_show
+    ),
     "review": Table("review", ("question",), types={"question": str, "kind": str}),
     "review_ranking": Table(
         "review", ("method",), types={"best": bool, "metric": str}, when=lambda options: options.answers
