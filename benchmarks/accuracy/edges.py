@@ -19,7 +19,7 @@ from segassess_region.metrics import RegionCounts
 from segassess_region.options import Options
 from segassess_region.tally import tally
 
-SIDES, GRIDS = (64, 128, 256), 10
+SIDES, GRIDS = (64, 128, 256), 4
 SHOWN = ("f1_iou50", "pq", "aji", "seg")
 MARGIN = 8
 OPTIONS = Options(match="iou", mask_type="labels")
