@@ -51,7 +51,8 @@ class Edges:
     """The edges of one case. The ground truth settles them for all masks, when they are first asked for."""
 
     def __init__(self, sources: Sequence[IgnoredPixels], truth: Objects, threads: int) -> None:
-        self._sources, self._truth, self._threads = sources, truth, threads
+        self._sources, self._truth = sources, truth
+        self._threads = 1 if truth.step == truth.shape else threads
         self._radii, self._reach = (_in_plane(radii, truth.shape) for radii in (AREA_RADII, REACH))
         self._near = tuple(map(sum, zip(self._radii, self._reach, strict=True)))
         self._grid = Grid.around(truth.shape, [2 * radius for radius in self._near])
