@@ -153,6 +153,19 @@ def test_the_best_cut_off_keeps_equal_scores_together(tmp_path):
     assert run.table("region_total").select("tp", "fp", "splits", "vi_split", "seg").row(0) == (3, 4, 0, None, None)
 
 
+def test_what_an_ignored_area_cuts_is_neither_right_nor_wrong_in_any_class(tmp_path):
+    inner, cut, ignored = box(2, 2, 8, 8), box(15, 2, 35, 8), np.zeros((20, 40), np.uint8)
+    ignored[:, 28:] = 1
+    found = [(box(15, 2, 19, 8), 2, 0.9), (box(15, 2, 20, 8), 1, 0.9), (box(22, 12, 30, 18), 1, 0.8), (inner, 1, 0.5)]
+    results = [{"image_id": 1, "segmentation": own, "category_id": cls, "score": score} for own, cls, score in found]
+    truth = one_image(inner, cut) | {"categories": [{"id": 1, "name": "cell"}, {"id": 2, "name": "debris"}]}
+    files = write(tmp_path, truth, results) | {"ignoreDir": write_images(tmp_path / "ignore", {"a": ignored})}
+    run = segassess("region", tmp_path / "out", **files)
+    assert run.table("coco")["ap"][0] == pytest.approx(1)
+    assert run.table("object_confusion_total")["objects"].to_list() == [1]
+    assert run.table("objects")["outcome"].to_list() == ["tp"]
+
+
 def test_shards_python_and_the_page_agree(tmp_path):
     files = write(tmp_path, *collection(4))
     (nothing := tmp_path / "nothing.json").write_text("[]")

@@ -141,15 +141,31 @@ def test_among_classes_the_ignored_label_is_the_void_of_panoptic_quality():
     assert found["pq"] == pytest.approx(1 / 1.5)
 
 
-def test_no_table_of_a_run_lists_a_cut_object(tmp_path):
+@pytest.mark.parametrize("option", ["ignoreDir", "regionDir"])
+def test_no_table_of_a_run_lists_a_cut_object(tmp_path, option):
     labels = boxes(INNER, CUT, S[20:30, 10:20], shape=SHAPE)
-    folders = {"gtDir": labels * ~OUTSIDE, "predDir": labels, "ignoreDir": OUTSIDE.astype(np.uint8)}
+    folders = {"gtDir": labels * ~OUTSIDE, "predDir": labels, option: np.uint8((option == "ignoreDir") == OUTSIDE)}
     folders = {name: write_images(tmp_path / name, {"a": image}) for name, image in folders.items()}
     run = segassess("run", tmp_path / "out", **folders, features="area", boundary=True)
     assert run.table("objects")["gt_label"].to_list() == [1, 3]
     assert run.table("features")["area"].to_list() == [64, 100] * 2
     assert run.table("region").select(pl.col("f1_iou50", "hausdorff")).row(0) == (1, 0)
     assert run.table("pixel")["tp"].item() == 64 + 100 + 60
+
+
+@pytest.mark.parametrize("shape", [(60, 70), (24, 36, 40)])
+def test_a_region_scores_as_if_all_else_were_ignored(tmp_path, shape):
+    rng, found = np.random.default_rng(0), {"gtDir": {}, "predDir": {}, "regionDir": {}}
+    for seed in range(8):
+        box = tuple(slice(rng.choice([0, 4, 7]), size - rng.choice([0, 4, 7])) for size in shape)
+        for images, image in zip(found.values(), (*random_pair(seed, shape, 30), boxes(box, shape=shape)), strict=True):
+            images[f"a{seed}"] = image
+    folders = {name: write_images(tmp_path / name, images, photometric="minisblack") for name, images in found.items()}
+    table = segassess("region", tmp_path / "out", **folders, maskType="labels").table("region")
+    masks = zip(*(images.values() for images in found.values()), strict=True)
+    for row, (truth, prediction, inside) in zip(table.iter_rows(named=True), masks, strict=True):
+        expected = region_metrics(truth * inside, prediction, ignore=inside == 0, mask_type="labels")
+        assert all(row[name] == expected[name] for name in ("n_gt", "n_pred", "tp", "tp_iou50", "merges"))
 
 
 @needs_data

@@ -7,6 +7,7 @@ import dataclasses
 import functools
 from collections.abc import Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,30 +28,52 @@ REACH = (1, 3, 3)  # a hand may stop two pixels short of the edge, but does not 
 ENCLOSING = 0.6  # of the objects' outlines. A straight edge or a corner takes at most half of one.
 
 
+class Source(NamedTuple):
+    """One way in which pixels are ignored."""
+
+    pixels: IgnoredPixels
+    extent: Window  # what lies in it but beyond the case is ignored too
+
+
 def with_edges(case: Case, masks: Sequence[Objects], threads: int) -> list[Objects]:
     """The objects of a case's masks, the ground truth's first, able to say which of them are cut."""
-    sources = [IgnoredPixels(case.ignore, []), IgnoredPixels(None, list(filter(_label_cuts, case.references.values())))]
-    if not any(sources):
+    labelled = [mask for mask in case.references.values() if _label_cuts(mask)]
+    if not (case.ignore or labelled):
         return list(masks)
+    sources = [Source(IgnoredPixels(case.ignore, []), _with_surroundings(case))] if case.ignore else []
+    sources += [Source(IgnoredPixels(None, labelled), whole(case.shape))] if labelled else []
     shared = Edges(sources, masks[0], threads) if case.references else None
-    return [
-        dataclasses.replace(
-            own, edge=functools.cache(functools.partial((shared or Edges(sources, own, threads)).cuts, own))
-        )
-        for own in masks
-    ]
+
+    def knowing_cuts(objects: Objects) -> Objects:
+        edges = shared or Edges(sources, objects, threads)
+        return dataclasses.replace(objects, edge=functools.cache(lambda: edges.cuts(objects)))
+
+    return [knowing_cuts(objects) for objects in masks]
 
 
 def _label_cuts(mask: Mask) -> bool:
     """An ignored 0 is the gaps between objects. Among classes, the label is the void that panoptic quality defines."""
     meaning = mask.meaning
-    return meaning.ignore_label != 0 and not (meaning.typing or KINDS[meaning.kind].holds_classes)
+    return meaning.ignore_label not in (None, 0) and not (meaning.typing or KINDS[meaning.kind].holds_classes)
+
+
+def _with_surroundings(case: Case) -> Window:
+    """A region's case shows only one pixel of the area around it, which is too thin to be taken for one."""
+    if not (region := case.region):
+        return whole(case.shape)
+    z, y, x = (
+        slice(-radius * (box.start > 0), length + radius * (box.stop < size))
+        for radius, length, box, size in zip(
+            _in_plane(AREA_RADII, case.shape), case.shape, region.box, region.shape, strict=True
+        )
+    )
+    return z, y, x
 
 
 class Edges:
     """The edges of one case. The ground truth settles them for all masks, when they are first asked for."""
 
-    def __init__(self, sources: Sequence[IgnoredPixels], truth: Objects, threads: int) -> None:
+    def __init__(self, sources: Sequence[Source], truth: Objects, threads: int) -> None:
         self._sources, self._truth = sources, truth
         self._threads = 1 if truth.step == truth.shape else threads
         self._radii, self._reach = (_in_plane(radii, truth.shape) for radii in (AREA_RADII, REACH))
@@ -80,11 +103,11 @@ class Edges:
         """For each source of ignored pixels that has edges, the other pixels within their reach."""
         grid, truth, strips = self._grid, self._truth, []
         image = _runs_of(whole(truth.shape), grid)
-        for source in filter(None, self._sources):
-            ignored = joined(grid.flatten(source.runs(truth.shape, truth.step, self._threads)))
+        for source in self._sources:
+            ignored = joined(grid.flatten(source.pixels.runs(truth.shape, truth.step, self._threads)))
             counted = without(image, ignored)
             # An area may go on beyond the image, but the image's own border is no edge.
-            centres = intersect(grid.eroded(complement(counted), self._radii), image, 0)
+            centres = intersect(grid.eroded(complement(counted), self._radii), _runs_of(source.extent, grid), 0)
             strip = without(counted, grid.eroded(complement(centres), self._near))
             if len(strip) and not self._encloses_objects(ignored, counted):
                 strips.append(strip)
