@@ -8,6 +8,7 @@ from pathlib import Path, PureWindowsPath
 import polars as pl
 
 from segassess_common.collection.patterns import Variables
+from segassess_common.collection.regions import whole_series
 from segassess_common.collection.shortening import unrepeated
 from segassess_common.errors import InputError, first_few, raise_all
 from segassess_common.images.formats import split_extension
@@ -26,16 +27,29 @@ FRAME_NUMBER = re.compile(
 
 
 def image_groups(
-    images: Sequence[str], options: Options, variables: Mapping[str, Variables], series: Mapping[str, str] | None = None
+    images: Sequence[str],
+    options: Options,
+    variables: Mapping[str, Variables],
+    series: Mapping[str, str] | None = None,
+    wholes: Mapping[str, str] | None = None,
 ) -> pl.DataFrame:
-    """The columns `image`, `group` and `stratum`, null where there is none. By default a time series is a group."""
+    """The columns `image`, `group` and `stratum`, null where there is none. By default a time series is a group.
+
+    `wholes` names the image of each region.
+    """
     series = _series_by_name(images) | dict(series or {})
     facts: Columns = {"image": [*images], "series": [series.get(image, image) for image in images]}
+    if wholes:
+        facts = {
+            "image": [wholes.get(image, image) for image in images],
+            "series": [whole_series(series[image]) if image in series else wholes.get(image) for image in images],
+        }
     pattern_facts = _variable_columns(images, variables)
     facts |= pattern_facts
     asked = [*options.group_by, *options.stratify_by]
     if options.metadata:
-        facts |= _metadata_columns(one_table(options.metadata, "metadata"), asked, images, pattern_facts)
+        table = one_table(options.metadata, "metadata")
+        facts |= _metadata_of_regions(table, asked, images, pattern_facts, wholes or {})
     headers = Names(facts)
     facts |= {name: facts[header] for name in asked if (header := headers.meant_by(name))}
     raise_all([problem for name in asked if (problem := _problem(name, facts, images))])
@@ -74,6 +88,21 @@ def _problem(name: str, facts: Columns, images: Sequence[str]) -> str | None:
             f"{name} has no value for the images {first_few(missing)}. Complete the --metadata, or check --filePattern."
         )
     return None
+
+
+def _metadata_of_regions(
+    path: Path, asked: Sequence[str], images: Sequence[str], variables: Columns, wholes: Mapping[str, str]
+) -> Columns:
+    """What the table does not say of a region, it may say of its image."""
+    if not wholes:
+        return _metadata_columns(path, asked, images, variables)
+    both = [*(wholes.get(image, image) for image in images), *images]
+    columns = _metadata_columns(path, asked, both, {name: values * 2 for name, values in variables.items()})
+    return {
+        name: [own or whole for whole, own in zip(values, values[len(images) :], strict=False)]
+        for name, values in columns.items()
+        if folded(name) != "image"
+    }
 
 
 def _metadata_columns(path: Path, asked: Sequence[str], images: Sequence[str], variables: Columns) -> Columns:

@@ -110,7 +110,10 @@ class Engine:
         return [step for step in self._plan.steps if step.group.needs in needs]
 
     def _batch(self, mask: int, runs: np.ndarray, count: int) -> Batch:
-        return Batch(runs, count, self._requests[mask].spacing, self._case.shape[0] > 1, self._options)
+        batch = Batch(runs, count, self._requests[mask].spacing, self._case.shape[0] > 1, self._options)
+        if self._case.region:  # positions are those in the whole image
+            batch.corner += self._case.origin
+        return batch
 
     def _warn(self, mask: int, too_large: list[int]) -> None:
         request = self._requests[mask]

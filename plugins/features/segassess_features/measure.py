@@ -79,7 +79,8 @@ def _pixel_size(case: Case, mask: Mask, options: Options) -> PixelSize:
 def _unit(case: Case, method: str, options: Options) -> str:
     """Named so that `histogram` notices tables that were measured apart, on different grids."""
     unit = _pixel_size(case, case.references.get(method) or case.predictions[method], options).unit
-    return "finer pixel" if unit == ONE_PIXEL.unit and case.truth and isinstance(case.truth.image, Enlarged) else unit
+    truth = (case.whole or case).truth
+    return "finer pixel" if unit == ONE_PIXEL.unit and truth and isinstance(truth.image, Enlarged) else unit
 
 
 def _spacing(case: Case, mask: Mask, options: Options) -> tuple[float, float, float]:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from segassess.options import Options
 from segassess_common.collection.dataset import Dataset
+from segassess_common.collection.whole_images import whole_images
 from segassess_common.mask_output import SUFFIX
 
 CANDIDATES, CLEANED, CONSENSUS, RECOMMENDED = map(Path, ("candidates", "cleaned", "consensus", "recommended"))
@@ -22,6 +23,7 @@ def cleaned_folders(methods: Iterable[str], root: Path) -> dict[str, Path]:
 
 def mask_files(dataset: Dataset, options: Options, *, truth: bool) -> list[str]:
     """Every mask that a run will write."""
+    dataset = whole_images(dataset)
     folders = [] if truth else [CONSENSUS, RECOMMENDED]
     if not dataset.methods:
         folders += [CANDIDATES / subfolder for subfolder in options.threshold.subfolders.values()]

@@ -8,6 +8,7 @@ from segassess.options import Options
 from segassess.plan import plan
 from segassess.steps import Pages, Run
 from segassess_common.collection.dataset import Dataset
+from segassess_common.collection.whole_images import in_regions, whole_images
 from segassess_common.declare import options_of, record_options
 from segassess_common.output import OutputFolder
 from segassess_common.tables import Tables
@@ -19,7 +20,10 @@ def assess(dataset: Dataset, options: Options, mask_root: Path) -> tuple[Dataset
     run = Run(dataset, options, mask_root)
     if run.has_truth:
         run.check_scoring()
+    run.dataset = whole_images(dataset)  # masks are cleaned and picked as if there were no ground truth
     for step in plan(options, truth=run.has_truth, predictions=bool(dataset.methods)).steps:
+        if step == "measure":
+            run.dataset = in_regions(dataset, run.dataset)
         getattr(run, step)()
     dataset, tables = run.dataset, run.tables
     if dataset.skipped:  # a later step may have skipped an image that an earlier one had measured

@@ -9,6 +9,7 @@ import polars as pl
 
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import first_few, log
+from segassess_common.images.image import Shape
 from segassess_common.images.kinds import KINDS
 from segassess_common.overlap.objects import Objects
 from segassess_common.overlap.scan import Pair, Scan
@@ -119,11 +120,22 @@ def _counts_table(rows: Rows, options: Options) -> pl.DataFrame:
 
 def _objects_table(rows: Rows, dataset: Dataset, options: Options) -> pl.DataFrame:
     outcomes = [row.outcomes for row in rows.values()]
-    objects = outcome_table(outcomes, volumes=any(case.shape[0] > 1 for case in dataset.cases))
+    objects = outcome_table(outcomes, volumes=any((case.whole or case).shape[0] > 1 for case in dataset.cases))
     objects = key_columns(list(rows), [part.shape[1] for part in outcomes]).hstack(objects)
+    objects = _in_whole_images(objects, {case.name: case.origin for case in dataset.cases if case.region})
     if not options.boundary:
         return objects
     by_object = np.full((len(boundary.NAMES), len(objects)), np.nan)
     matches = (row.boundaries.matches for row in rows.values() if row.boundaries)
     by_object[:, (objects["outcome"] == "tp").to_numpy()] = np.hstack([by_object[:, :0], *matches])
     return objects.hstack(frame(dict(zip(boundary.NAMES, by_object, strict=True))))
+
+
+def _in_whole_images(objects: pl.DataFrame, origins: Mapping[str, Shape]) -> pl.DataFrame:
+    """A region's objects were measured from its own corner."""
+    for place, axis in enumerate("zyx"):
+        if origins and f"{axis}_start" in objects:
+            starts = {image: origin[place] for image, origin in origins.items()}
+            shift = pl.col("image").replace_strict(starts, default=0, return_dtype=pl.Int64)
+            objects = objects.with_columns(pl.col(f"centroid_{axis}", f"{axis}_start", f"{axis}_stop") + shift)
+    return objects

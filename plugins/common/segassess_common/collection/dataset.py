@@ -48,6 +48,16 @@ class Case(NamedTuple):
         return next(iter(self.references.values()), None)
 
     @property
+    def image(self) -> str:
+        """The name of the whole image."""
+        return self.region.image if self.region else self.name
+
+    @property
+    def origin(self) -> Shape:
+        """The place of its first pixel in the whole image, whose coordinates are those that users see."""
+        return self.region.origin if self.region else (0, 0, 0)
+
+    @property
     def images(self) -> list[Image]:
         parts = (*self.references.values(), *self.predictions.values(), self.intensity, self.background, self.ignore)
         return [part.image for part in parts if part]

@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 from segassess_common.images.image import Shape, Window
 from segassess_common.images.windows import corner, extent, grown
 
+MARGIN = 4  # pixels; the rule for cut objects needs as many
+SUFFIX = "_region"  # and its number, after the name of the image or of the time series
+
 
 class Region(NamedTuple):
     image: str  # the name of the case that it was cut from
@@ -16,11 +19,11 @@ class Region(NamedTuple):
 
     @property
     def window(self) -> Window:
-        """What its case shows: the box and one ignored pixel around it, so that its edge is that of an ignored area.
+        """What its case shows: the box and an ignored margin, so that its edge is that of an ignored area.
 
         One annotated plane of a volume stays a flat image.
         """
-        return grown(self.box, (int(extent(self.box)[0] > 1), 1, 1), self.shape)[0]
+        return grown(self.box, (MARGIN if extent(self.box)[0] > 1 else 0, MARGIN, MARGIN), self.shape)[0]
 
     @property
     def origin(self) -> Shape:
@@ -30,3 +33,8 @@ class Region(NamedTuple):
     def record(self) -> dict[str, Any]:
         box = [*corner(self.box), *(part.stop for part in self.box)]
         return self._asdict() | {"shape": list(self.shape), "box": box}
+
+
+def whole_series(series: str) -> str:
+    """The time series that one region's frames were cut from."""
+    return series.rpartition(SUFFIX)[0]

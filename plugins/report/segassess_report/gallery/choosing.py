@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from segassess_common.collection.dataset import Case
 from segassess_common.images.image import Shape, Window
+from segassess_common.images.windows import moved
 from segassess_report.gallery.objects import Rows
 from segassess_report.gallery.outcomes import is_wrong
 
@@ -88,9 +90,9 @@ def probed_windows(shape: Shape, count: int, errors: Callable[[Window], int]) ->
     return probes if len(probes) == 1 else sorted(probes, key=errors, reverse=True)[:count]
 
 
-def describe(window: Window, shape: Shape) -> str:
-    """Where a window lies, counted from 0; nothing for a whole flat image."""
-    z, y, x = window
+def describe(window: Window, case: Case) -> str:
+    """Where a window lies in the whole image, counted from 0; nothing for all of a flat one."""
+    (z, y, x), shape = moved(window, case.origin), (case.whole or case).shape
     parts = [f"plane {z.start}"] if shape[0] > 1 else []
     if (y.stop - y.start, x.stop - x.start) != shape[1:]:
         parts += [f"rows {y.start}–{y.stop - 1}", f"columns {x.start}–{x.stop - 1}"]

@@ -45,7 +45,7 @@ def overview(case: Case, methods: Sequence[str], families: Families, threads: in
         pixels = _thinned(case.intensity.reader(), window, case.intensity.image.chunk)
     else:
         pixels = np.zeros((*_thinned_shape(window), 1), np.uint8)
-    return Overview(describe(window, case.shape), backdrop(pixels), overlays)
+    return Overview(describe(window, case), backdrop(pixels), overlays)
 
 
 def _says(method: str, families: Families) -> dict[str, float]:

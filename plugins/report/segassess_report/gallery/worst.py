@@ -66,7 +66,7 @@ def worst_subjects(study: Study, dataset: Dataset, level: str, metric: str, cls:
         objects = _objects(study, method, cls, [scores.images[index] for index in worst])
         for place, index in enumerate(worst):
             image = scores.images[index]
-            rows = None if objects is None else _rows(objects.filter(image=image))
+            rows = None if objects is None else _rows(objects.filter(image=image), cases[image])
             subjects.append(Subject(cases[image], method, cls, own[index], rows, len(range(place, each, len(worst)))))
     return subjects
 
@@ -85,8 +85,9 @@ def _objects(study: Study, method: str, cls: int, images: list[str]) -> pl.DataF
     ).collect()
 
 
-def _rows(table: pl.DataFrame) -> Rows:
-    return Rows(table.select(BOX).to_numpy(), *(table[name].to_numpy() for name in Rows._fields[1:]))
+def _rows(table: pl.DataFrame, case: Case) -> Rows:
+    box = table.select(BOX).to_numpy() - np.tile(case.origin, 2)
+    return Rows(box, *(table[name].to_numpy() for name in Rows._fields[1:]))
 
 
 def shoot(subjects: list[Subject], options: MaskOptions) -> list[Shot]:
@@ -128,7 +129,7 @@ def _shots(subject: Subject, readers: dict[int, LabelReader]) -> list[Shot]:
             )
             return []
         image = backdrop(read(window)[0] if read else _blank(window))
-        shots.append(Shot(subject, choosing.describe(window, case.shape), image, outcome_overlay(*drawn)))
+        shots.append(Shot(subject, choosing.describe(window, case), image, outcome_overlay(*drawn)))
     return shots
 
 
