@@ -9,7 +9,12 @@ requirements:
   MultipleInputFeatureRequirement: {}
   StepInputExpressionRequirement: {}
 inputs:
-  gtDir: {type: Directory, label: Ground truth, doc: Folder of ground-truth masks.}
+  gtDir:
+    type:
+    - Directory
+    - {type: array, items: Directory}
+    label: Ground truth
+    doc: Folder of ground-truth masks, or a list with one for each annotator.
   predDir: {type: 'Directory[]', label: Predictions, doc: A folder of masks for each method.}
   groups:
     type:
@@ -51,6 +56,14 @@ inputs:
   ignoreDir: {type: 'Directory?', label: Ignored areas, doc: Folder of masks whose non-zero pixels count nowhere.}
   regionDir: {type: 'Directory?', label: Annotated regions, doc: Folder of masks or outlines that say where the ground truth
       is complete. Only those regions are scored.}
+  annotator:
+    type:
+    - 'null'
+    - type: array
+      items: string
+      inputBinding: {prefix: --annotator=, separate: false}
+    label: Annotator name
+    doc: 'With several gtDir, the name of each, in their order. Default: the folder''s name.'
   tableFormat:
     type:
     - 'null'
@@ -158,13 +171,18 @@ steps:
   run_truth:
     run: ../plugins/features/features.cwl
     in:
-      segDir: gtDir
+      segDir:
+        source: [gtDir]
+        linkMerge: merge_flattened
+        valueFrom: $(self[0])
       method: {default: ground_truth}
       outDir: {source: shardNumber, valueFrom: truth-$(self)}
       distanceUnit: {source: featuresUnit, valueFrom: $(self)}
       intDir: intDir
+      gtDir: gtDir
       ignoreDir: ignoreDir
       regionDir: regionDir
+      annotator: annotator
       tableFormat: tableFormat
       features: features
       physicalUnits: physicalUnits
@@ -208,6 +226,7 @@ steps:
       gtDir: gtDir
       ignoreDir: ignoreDir
       regionDir: regionDir
+      annotator: annotator
       tableFormat: tableFormat
       features: features
       physicalUnits: physicalUnits
@@ -250,6 +269,7 @@ steps:
       intDir: intDir
       ignoreDir: ignoreDir
       regionDir: regionDir
+      annotator: annotator
       tableFormat: tableFormat
       ignoreLabel: ignoreLabel
       ignoreTypes: ignoreTypes
@@ -285,6 +305,7 @@ steps:
       intDir: intDir
       ignoreDir: ignoreDir
       regionDir: regionDir
+      annotator: annotator
       tableFormat: tableFormat
       match: match
       radiusFactor: radiusFactor

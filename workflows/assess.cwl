@@ -10,7 +10,12 @@ requirements:
   MultipleInputFeatureRequirement: {}
   StepInputExpressionRequirement: {}
 inputs:
-  gtDir: {type: Directory, label: Ground truth, doc: Folder of ground-truth masks.}
+  gtDir:
+    type:
+    - Directory
+    - {type: array, items: Directory}
+    label: Ground truth
+    doc: Folder of ground-truth masks, or a list with one for each annotator.
   predDir: {type: 'Directory[]', label: Predictions, doc: A folder of masks for each method.}
   method: {type: 'string[]', label: Method names, doc: 'A name for each folder of predDir, in their order.'}
   threshold: {type: 'double?'}
@@ -94,6 +99,14 @@ inputs:
   ignoreDir: {type: 'Directory?', label: Ignored areas, doc: Folder of masks whose non-zero pixels count nowhere.}
   regionDir: {type: 'Directory?', label: Annotated regions, doc: Folder of masks or outlines that say where the ground truth
       is complete. Only those regions are scored.}
+  annotator:
+    type:
+    - 'null'
+    - type: array
+      items: string
+      inputBinding: {prefix: --annotator=, separate: false}
+    label: Annotator name
+    doc: 'With several gtDir, the name of each, in their order. Default: the folder''s name.'
   features:
     type:
     - 'null'
@@ -200,7 +213,7 @@ steps:
       groundTruth: {default: true}
       truthAndImages:
         source: [gtDir, intDir]
-        linkMerge: merge_flattened
+        linkMerge: merge_nested
         pickValue: all_non_null
         valueFrom: $(self.length)
       method: method
@@ -255,6 +268,7 @@ steps:
       intDir: intDir
       ignoreDir: ignoreDir
       regionDir: regionDir
+      annotator: annotator
       tableFormat: tableFormat
       features: features
       physicalUnits: physicalUnits
@@ -343,6 +357,7 @@ steps:
       predPattern: lists/patternToClean
       gtDir: gtDir
       intDir: intDir
+      annotator: annotator
       tableFormat: tableFormat
       show: show
       saveFigures: saveFigures
@@ -373,6 +388,7 @@ steps:
       predDir: predDir
       intDir: intDir
       method: method
+      annotator: annotator
       tableFormat: tableFormat
       show: show
       saveFigures: saveFigures

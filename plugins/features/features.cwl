@@ -20,10 +20,14 @@ inputs:
     doc: Folder of intensity images. Without it, only shape is measured.
     inputBinding: {prefix: --intDir=, separate: false}
   gtDir:
-    type: Directory?
+    type:
+    - 'null'
+    - Directory
+    - {type: array, items: Directory}
     label: Ground truth
-    doc: 'Folder of ground-truth masks. They are not measured: they settle the images, classes and ignored pixels.'
-    inputBinding: {prefix: --gtDir=, separate: false}
+    doc: Folder of ground-truth masks. They settle the images, classes and ignored pixels, and are measured only under the
+      method ground_truth.
+    inputBinding: {prefix: --gtDir}
   ignoreDir:
     type: Directory?
     label: Ignored areas
@@ -39,6 +43,15 @@ inputs:
     label: Method name
     doc: 'Name of the method; ground_truth reads the masks as ground truth. Default: the folder''s name.'
     inputBinding: {prefix: --method=, separate: false}
+  annotator:
+    type:
+    - 'null'
+    - type: array
+      items: string
+      inputBinding: {prefix: --annotator=, separate: false}
+    label: Annotator name
+    doc: 'With several gtDir, the name of each, in their order. Default: the folder''s name.'
+    inputBinding: {}
   tableFormat:
     type:
     - 'null'

@@ -31,10 +31,13 @@ inputs:
     doc: The answers.csv that review.html saved. They rank the methods; if that stays open, a next round follows.
     inputBinding: {prefix: --answers=, separate: false}
   gtDir:
-    type: Directory?
+    type:
+    - 'null'
+    - Directory
+    - {type: array, items: Directory}
     label: Ground truth
     doc: Folder of ground-truth masks. Without it, masks are ranked by your answers to questions.
-    inputBinding: {prefix: --gtDir=, separate: false}
+    inputBinding: {prefix: --gtDir}
   predDir:
     type:
     - 'null'
@@ -437,6 +440,15 @@ inputs:
       inputBinding: {prefix: --method=, separate: false}
     label: Method name
     doc: 'Name of each method, in the order of the folders. Default: the folder''s name.'
+    inputBinding: {}
+  annotator:
+    type:
+    - 'null'
+    - type: array
+      items: string
+      inputBinding: {prefix: --annotator=, separate: false}
+    label: Annotator name
+    doc: 'With several gtDir, the name of each, in their order. Default: the folder''s name.'
     inputBinding: {}
   tableFormat:
     type:

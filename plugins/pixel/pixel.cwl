@@ -10,10 +10,12 @@ baseCommand: [segassess, pixel]
 arguments: [--workers=$(runtime.cores)]
 inputs:
   gtDir:
-    type: Directory
+    type:
+    - Directory
+    - {type: array, items: Directory}
     label: Ground truth
     doc: Folder of ground-truth masks.
-    inputBinding: {prefix: --gtDir=, separate: false}
+    inputBinding: {prefix: --gtDir}
   predDir:
     type:
       type: array
@@ -37,6 +39,15 @@ inputs:
     label: Annotated regions
     doc: Folder of masks or outlines that say where the ground truth is complete. Only those regions are scored.
     inputBinding: {prefix: --regionDir=, separate: false}
+  annotator:
+    type:
+    - 'null'
+    - type: array
+      items: string
+      inputBinding: {prefix: --annotator=, separate: false}
+    label: Annotator name
+    doc: 'With several gtDir, the name of each, in their order. Default: the folder''s name.'
+    inputBinding: {}
   method:
     type:
     - 'null'

@@ -18,10 +18,13 @@ inputs:
     doc: Folder that another stage wrote.
     inputBinding: {}
   gtDir:
-    type: Directory?
+    type:
+    - 'null'
+    - Directory
+    - {type: array, items: Directory}
     label: Ground truth
     doc: Folder of ground-truth masks, for the gallery.
-    inputBinding: {prefix: --gtDir=, separate: false}
+    inputBinding: {prefix: --gtDir}
   predDir:
     type:
     - 'null'
@@ -44,6 +47,15 @@ inputs:
       inputBinding: {prefix: --method=, separate: false}
     label: Method name
     doc: 'Name of each method, in the order of the folders. Default: the folder''s name.'
+    inputBinding: {}
+  annotator:
+    type:
+    - 'null'
+    - type: array
+      items: string
+      inputBinding: {prefix: --annotator=, separate: false}
+    label: Annotator name
+    doc: 'With several gtDir, the name of each, in their order. Default: the folder''s name.'
     inputBinding: {}
   tableFormat:
     type:

@@ -71,7 +71,9 @@ def _binding(flag: str) -> Fields:
 def _input(option: Option) -> Fields:
     one, binding = _type(option), _binding(option.flag)
     kinds: list[Any]
-    if option.slots:
+    if option.name == "gt_dir" and option.slots:  # most jobs have one, and need no list
+        kinds, binding = [one, array(one)], {"prefix": option.flag}
+    elif option.slots:
         kinds, binding = [array(one) | {"inputBinding": binding}], {}
     elif option.many:
         kinds, binding = [one, array(one)], binding | {"itemSeparator": ","}

@@ -13,7 +13,11 @@ from tools.generate.scatter import OUTPUTS, scatter_tool
 
 Tools = Mapping[str, Process]
 
-TRUTH = {"type": "Directory", "label": "Ground truth", "doc": "Folder of ground-truth masks."}
+TRUTH = {
+    "type": ["Directory", array("Directory")],
+    "label": "Ground truth",
+    "doc": "Folder of ground-truth masks, or a list with one for each annotator.",
+}
 MASKS = {"type": "Directory[]", "label": "Predictions", "doc": "A folder of masks for each method."}
 NAMES = {"type": "string[]", "label": "Method names", "doc": "A name for each folder of predDir, in their order."}
 SHARDS = {"type": "int", "label": "Shards", "doc": "How many parts the images are dealt into."}
@@ -61,10 +65,9 @@ def measure(tools: Tools) -> Workflow:
     flow.step(
         "run_truth",
         tools["features"],
-        segDir="gtDir",
+        segDir=joined("gtDir") | {"valueFrom": "$(self[0])"},
         method=fixed("ground_truth"),
         outDir=derived("shardNumber", "truth-$(self)"),
-        gtDir=None,
         predPattern=None,
         threshold=None,
         distanceUnit=derived("featuresUnit", "$(self)"),
@@ -97,7 +100,7 @@ def assess(tools: Tools, *, sharded: bool) -> Workflow:
         method=NAMES,
         **({"shards": SHARDS} if sharded else {}),
     )
-    given = joined("gtDir", "intDir", optional=True) | {"valueFrom": "$(self.length)"}
+    given = joined("gtDir", "intDir", optional=True) | {"linkMerge": "merge_nested", "valueFrom": "$(self.length)"}
     _lists(
         flow, tools, groundTruth=fixed(True), truthAndImages=given, algorithm=None, shards="shards" if sharded else None
     )
@@ -180,7 +183,7 @@ def no_ground_truth(tools: Tools) -> Workflow:
         steps.append(step)
     # Not the candidates' folder: cwltool does not link a folder, such as a method's, whose parent is an input too.
     results = joined("candidates/files", *(f"{step}/folder" for step in steps), optional=True)
-    flow.step("report", tools["report"], results=results, gtDir=None, gtPattern=None, **masks)
+    flow.step("report", tools["report"], results=results, gtDir=None, annotator=None, gtPattern=None, **masks)
     _outputs(flow, *steps, "report")
     flow.output("recommendedMasks", "Directory", "The provisional pick of each image.", "recommend/masks")
     flow.output("consensusMasks", "Directory", "The STAPLE consensus of each image.", "consensus/masks")

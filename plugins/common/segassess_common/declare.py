@@ -122,7 +122,7 @@ class OptionSet:
         values = self.values()
         for declared in given:
             if declared.is_path and declared.many:
-                others = [value for value in values.values() if isinstance(value, Path)]
+                others = [path for name, own in self.values().items() if name != declared.name for path in _paths(own)]
                 matches = (
                     expand_wildcards(path, others, masks=declared.wipp == "collection")
                     for path in values[declared.name]
@@ -204,6 +204,10 @@ def input_paths(arguments: OptionSet) -> list[Path]:
             given = value if declared.many else [value]
             paths += [path for path in given if declared.name != "results" or not path.is_dir()]
     return paths
+
+
+def _paths(value: Any) -> list[Path]:
+    return [item for item in (value if isinstance(value, tuple) else [value]) if isinstance(item, Path)]
 
 
 def _share(part: type, given: Mapping[str, Any], whole: Mapping[str, Any]) -> dict[str, Any]:

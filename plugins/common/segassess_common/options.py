@@ -25,10 +25,27 @@ class Output(OptionSet):
     quiet: bool = option(False, title="Quiet", help="Print only warnings and errors.", tag="no_effect")
 
 
-class GroundTruth(OptionSet):
+SEVERAL_ANNOTATORS = "repeat for each annotator, or give a pattern such as 'expert*'."
+
+
+class AnnotatorNames(OptionSet):
     """Input."""
 
-    gt_dir: Path = option(title="Ground truth", help="Folder of ground-truth masks.", wipp="collection")
+    annotator: tuple[str, ...] = option(
+        (),
+        title="Annotator name",
+        help="With several --gtDir, the name of each, in their order. Default: the folder's name.",
+        slots=True,
+        tag="no_effect",
+    )
+
+
+class GroundTruth(AnnotatorNames):
+    """Input."""
+
+    gt_dir: tuple[Path, ...] = option(
+        title="Ground truth", help=f"Folder of ground-truth masks; {SEVERAL_ANNOTATORS}", wipp="collection", slots=True
+    )
 
 
 class MethodNames(OptionSet):
@@ -275,8 +292,12 @@ class MaskOptions(ImageOptions):
 
 def by_folder(text: str | None) -> dict[str, str]:
     """The values in ``a=1,b=2`` by their folder. One that names no folder is under "", and serves all the others."""
-    entries = (entry.rpartition("=") for entry in text.split(",")) if text else ()
-    return {name.strip(): value.strip() for name, _, value in entries}
+    values: dict[str, str] = {}
+    for entry in text.split(",") if text else ():
+        name, _, value = map(str.strip, entry.rpartition("="))
+        if values.setdefault(name, value) != value:
+            raise InputError(f"{text} gives {name or 'the folders'} two values, {values[name]} and {value}. Keep one.")
+    return values
 
 
 class SmallestObject(OptionSet):

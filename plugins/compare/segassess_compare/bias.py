@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import polars as pl
 from scipy.special import stdtrit
 
+from segassess_common.tables.references import REFERENCE
 from segassess_compare.intervals import TAIL
 
-OBJECT_COLUMNS = ("method", "image", "class", "gt_area", "pred_area")
+OBJECT_COLUMNS = (REFERENCE, "method", "image", "class", "gt_area", "pred_area")
 BIAS = pl.Schema(
     {"class": pl.Int64, "method": pl.String, "n_units": pl.Int64}
     | {f"{name}_{end}": pl.Float64 for name in ("count", "area") for end in ("percent", "low", "high")}
@@ -33,14 +34,24 @@ def bias_table(tables: Mapping[str, pl.DataFrame], groups: pl.DataFrame) -> pl.D
 
 
 def _unit_totals(region: pl.DataFrame, objects: pl.DataFrame | None, groups: pl.DataFrame) -> pl.DataFrame:
-    """Counts and areas for each class, method and unit, from the images that every method has."""
-    keys, areas = ["method", "image", "class"], ["gt_area", "pred_area"]
-    counts = region.select(*keys, "n_gt", "n_pred").filter(pl.len().over("image", "class") == pl.n_unique("method"))
+    """Counts and areas for each class, method and unit, from the images that every method has.
+
+    Those of an image are the means over its annotators.
+    """
+    cases, areas = [key for key in (REFERENCE, "image", "class") if key in region], ["gt_area", "pred_area"]
+    keys = ["method", *cases]
+    counts = region.select(*keys, "n_gt", "n_pred").filter(pl.len().over(cases) == pl.n_unique("method"))
     if objects is None or objects.is_empty():
         counts = counts.with_columns(pl.lit(0).alias(name) for name in areas)
     else:
-        counts = counts.join(objects.group_by(keys).agg(pl.col(areas).cast(pl.Int64).sum()), on=keys, how="left")
-    by_unit = counts.join(groups, on="image").group_by("class", "method", unit=pl.coalesce("group", "image"))
+        counts = counts.join(
+            objects.group_by(keys).agg(pl.col(areas).cast(pl.Int64).sum()), on=keys, how="left", maintain_order="left"
+        )
+    if REFERENCE in counts:
+        counts = counts.with_columns(pl.col("n_gt", "n_pred", *areas) / pl.n_unique(REFERENCE).over("image"))
+    by_unit = counts.join(groups, on="image", maintain_order="left").group_by(
+        "class", "method", unit=pl.coalesce("group", "image")
+    )
     return by_unit.agg(pl.col("n_gt", "n_pred", *areas).sum()).sort("class", "method", "unit")
 
 

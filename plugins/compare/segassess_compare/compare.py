@@ -11,6 +11,7 @@ from segassess_common.tables.comparable import check_comparable
 from segassess_common.tables.drawn import drawn_probability
 from segassess_common.tables.results import Record
 from segassess_common.tables.scores import OVERALL, WINDOW, image_scores, levels_in
+from segassess_compare.annotators import annotator_tables
 from segassess_compare.bias import bias_table
 from segassess_compare.choosing import check_metric_names, choose_metrics
 from segassess_compare.grouping import image_groups
@@ -60,6 +61,7 @@ def comparison_tables(
     _warn_of_too_few_units(made["overall"], groups, options)
     if not options.stratify_by:
         made = {name: table.drop("stratum") for name, table in made.items()}
+    made |= annotator_tables(tables, primaries, strata(groups, omitted)[0], options, probability)
     return made | {"bias": bias_table(tables, groups), "image_groups": groups}
 
 

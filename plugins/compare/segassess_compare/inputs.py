@@ -11,6 +11,7 @@ from segassess_common.images.formats import EXTENSIONS
 from segassess_common.tables import Tables
 from segassess_common.tables.comparable import refuse_unlike_options
 from segassess_common.tables.files import read_table
+from segassess_common.tables.references import AMONG_ANNOTATORS
 from segassess_common.tables.results import Record, ResultTables
 from segassess_common.tables.scores import levels_in
 from segassess_compare import blocks
@@ -26,9 +27,10 @@ def read_results(
     """The variables are those that earlier stages recorded, with those of `pattern` on top."""
     results = ResultTables(folders)
     results.leave_unread("histogram", unused_histogram_metrics(options))
-    results.leave_unread("objects", set(results.columns("objects")).difference(OBJECT_COLUMNS, blocks.COLUMNS))
+    for name in ("objects", AMONG_ANNOTATORS["objects"]):
+        results.leave_unread(name, set(results.columns(name)).difference(OBJECT_COLUMNS, blocks.COLUMNS))
     refuse_unlike_options(results.records)
-    names = (*levels_in(results), "objects", "region_counts", "confusion_total", "mpq")
+    names = (*levels_in(results), "objects", "region_counts", "confusion_total", "mpq", *AMONG_ANNOTATORS.values())
     tables = {name: results[name] for name in names if name in results}
     if "selection" in results:  # methods that ran apart each bring their own, and all of them count
         tables["selection"] = pl.concat(map(read_table, results.files["selection"]), how="diagonal_relaxed")

@@ -4,9 +4,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segassess_common.cli.stage import stage
-from segassess_common.declare import OptionSet, option, options_of, refuse_idle_options
+from segassess_common.declare import option, options_of, refuse_idle_options
 from segassess_common.errors import InputError
-from segassess_common.options import Output, replaced_file_pattern
+from segassess_common.options import AnnotatorNames, Output, replaced_file_pattern
 from segassess_common.output import OutputFolder
 from segassess_common.warm_up import warm_up
 from segassess_features.options import Options
@@ -15,17 +15,19 @@ if TYPE_CHECKING:
     from segassess_common.collection.dataset import Dataset
 
 
-class Inputs(OptionSet):
+class Inputs(AnnotatorNames):
     """Input."""
 
     seg_dir: Path = option(title="Masks", help="Folder of the masks to measure.", wipp="collection")
     int_dir: Path | None = option(
         None, title="Images", help="Folder of intensity images. Without it, only shape is measured.", wipp="collection"
     )
-    gt_dir: Path | None = option(
-        None,
+    gt_dir: tuple[Path, ...] = option(
+        (),
         title="Ground truth",
-        help="Folder of ground-truth masks. They are not measured: they settle the images, classes and ignored pixels.",
+        help="Folder of ground-truth masks; repeat for each annotator. They settle the images, classes and ignored "
+        "pixels, and are measured only under the method ground_truth.",
+        slots=True,
         wipp="collection",
         tag="one_method",
     )
@@ -46,36 +48,37 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     """Measure the shape, intensity and texture of every object in a folder of masks."""
     dataset = _open(arguments)
 
-    from segassess_common.overlap.dataset_scan import scan_dataset
+    from segassess_common.overlap.measuring import Measuring, measure_dataset
     from segassess_features.measure import check, measure, tabulate
 
     check(dataset, arguments)
-    measured = scan_dataset(
-        dataset,
-        arguments,
+    measuring = Measuring(
         lambda case, scan, threads: measure(
             case, scan._replace(references={}) if scan.predictions else scan, arguments, threads
         ),
+        lambda measured, cases: tabulate(measured, cases, arguments),
     )
-    output.write_tables(tabulate(measured, dataset, arguments), dataset.class_names)
+    output.write_tables(measure_dataset(dataset, arguments, {"features": measuring}), dataset.class_names)
     output.record |= dataset.record()
 
 
 def _open(arguments: Arguments) -> "Dataset":
-    from segassess_common.collection.methods import GROUND_TRUTH, name_methods
-    from segassess_common.collection.opening import open_dataset
+    from segassess_common.collection.annotators import open_references
+    from segassess_common.collection.methods import GROUND_TRUTH, name_annotators, name_methods
 
     methods = name_methods([arguments.seg_dir], [] if arguments.method is None else [arguments.method])
-    truth = methods.pop(GROUND_TRUTH, arguments.gt_dir)
+    truth = name_annotators(arguments.gt_dir, arguments.annotator)
+    if own := methods.pop(GROUND_TRUTH, None):
+        truth = truth or {GROUND_TRUTH: own}
     refuse_idle_options(options_of(Arguments), arguments.values(), _idle(arguments, as_truth=not methods))
-    if truth is None and arguments.ignore_label is not None:
+    if not truth and arguments.ignore_label is not None:
         raise InputError(
             "--ignoreLabel is a value of the ground truth. Give that with --gtDir, or, if --segDir holds it, "
             f"--method {GROUND_TRUTH}."
         )
-    return open_dataset(
+    return open_references(
         arguments,
-        truth=truth,
+        truth,
         predictions=methods,
         intensity=arguments.int_dir,
         lead="references" if truth else "predictions",
@@ -89,7 +92,7 @@ def _idle(arguments: Arguments, *, as_truth: bool) -> dict[str, str]:
     if not as_truth:
         return {} if arguments.gt_dir else {"gt_pattern": "give --gtDir"}
     idle = ["pred_pattern", "threshold"]
-    if arguments.gt_dir and arguments.gt_dir.resolve() != arguments.seg_dir.resolve():
+    if arguments.gt_dir and arguments.seg_dir.resolve() not in map(Path.resolve, arguments.gt_dir):
         idle.append("gt_dir")
     folders = {"gt_dir": arguments.seg_dir, "seg_dir": None}
     return dict.fromkeys(idle, "give another --method") | replaced_file_pattern(arguments.values() | folders)

@@ -12,7 +12,7 @@ from segassess_gather.parts import Part, by_stage, for_folder
 
 
 def check_parts(parts: Sequence[Part], out_dir: Path) -> None:
-    problems = [*_versions(parts), *_missing_files(parts)]
+    problems = [*_versions(parts), *_missing_files(parts), *_annotators(parts)]
     if any(part.folder == out_dir.resolve() for part in parts):
         problems.append(f"{out_dir} is among the parts, whose tables would be overwritten. Choose another --outDir.")
     for same_stage in by_stage(parts).values():
@@ -28,6 +28,13 @@ def _versions(parts: Sequence[Part]) -> Iterator[str]:
     if len(folders) > 1:
         found = " and ".join(f"{folder} by {version}" for version, folder in folders.items())
         yield f"The parts were made by different versions of segassess: {found}. Make them all with one."
+
+
+def _annotators(parts: Sequence[Part]) -> Iterator[str]:
+    folders = {tuple(p.record.get("references", ())): p.folder for p in parts if p.options.get("gtDir")}
+    if len(folders) > 1:
+        found = " and ".join(f"{at} has {first_few(names) or 'one ground truth'}" for names, at in folders.items())
+        yield f"The parts have different annotators: {found}. Give them all the same --gtDir and --annotator."
 
 
 def _missing_files(parts: Sequence[Part]) -> Iterator[str]:

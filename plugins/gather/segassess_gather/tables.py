@@ -9,6 +9,7 @@ from segassess_common.errors import InputError, first_few, log
 from segassess_common.tables import Tables
 from segassess_common.tables.files import read_table
 from segassess_common.tables.format_1 import series_of
+from segassess_common.tables.references import AMONG_ANNOTATORS, by_reference, for_each_reference
 from segassess_common.tables.results import stack
 from segassess_common.tables.schema import TABLES, Shards
 from segassess_gather.parts import Part, skipped_images
@@ -35,9 +36,10 @@ def gathered_tables(parts: Sequence[Part]) -> Tables:
     if not any(len(table) for table in tables.values()):
         raise InputError(f"Every image was skipped. The first: {next(iter(skipped.values()), '')}")
     for name in ("pixel", "region_counts"):
-        if name in tables:
-            _check_same_images(tables[name])
-    return tables | _totals(tables, by_class="region_average" in names)
+        for table in by_reference(tables[name]) if name in tables else ():
+            _check_same_images(table)
+    sums = {name: table for name, table in tables.items() if TABLES[name].stage in ("pixel", "region")}
+    return tables | for_each_reference(lambda own: _totals(own, by_class="region_average" in names), sums)
 
 
 def _stacked(name: str, parts: Sequence[Part], skipped: dict[str, str]) -> pl.DataFrame:
@@ -51,7 +53,7 @@ def _stacked(name: str, parts: Sequence[Part], skipped: dict[str, str]) -> pl.Da
     if not filled:
         return max(read.values(), key=lambda table: table.width)
     table = stack(name, _alike(filled))
-    if name == "objects":
+    if name in ("objects", AMONG_ANNOTATORS["objects"]):
         return table.with_columns(pl.col(c).fill_null(value) for c, value in IN_A_PLANE.items() if c in table.columns)
     return table
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from segassess_common.errors import InputError
+from segassess_common.tables.references import REFERENCE
 from segassess_common.tables.schema import IMAGE_KEYS
 from segassess_gather.parts import Part
 
@@ -33,6 +34,7 @@ def _without_types(part: Part, plain: Part) -> Part:
 
 def as_one_class(name: str, table: pl.DataFrame) -> pl.DataFrame:
     table = table.with_columns(pl.lit(1, pl.Int64).alias("class"))
+    keys = [key for key in (REFERENCE, *IMAGE_KEYS) if key in table.columns]
     if name == "features":
-        return table.sort(*IMAGE_KEYS, "label")
-    return table.with_columns(pl.col("n").sum().over(IMAGE_KEYS)).unique(IMAGE_KEYS, keep="first", maintain_order=True)
+        return table.sort(*keys, "label")
+    return table.with_columns(pl.col("n").sum().over(keys)).unique(keys, keep="first", maintain_order=True)

@@ -23,21 +23,24 @@ class Inputs(NamedTuple):
     paired: Paired
     features: list[str]
 
-    def record(self) -> dict[str, Any]:
-        """What ``histogram.json`` says about the inputs."""
-        record = {
-            "images": len(self.paired.images),
-            "methods": list(self.methods),
-            "pairing": self.paired.rules,
-            "skipped": self.paired.skipped,
-        }
-        known = self.truth.variables
-        variables = {image: known[image] for image in self.paired.images if image in known}
-        return record | ({"variables": variables} if variables else {})
+
+def inputs_record(each: Sequence[Inputs]) -> dict[str, Any]:
+    """What ``histogram.json`` says about the inputs, of which each annotator has one."""
+    images = {image: inputs.truth.variables.get(image) for inputs in each for image in inputs.paired.images}
+    record = {
+        "images": len(images),
+        "methods": list(each[0].methods),
+        "pairing": list(dict.fromkeys(rule for inputs in each for rule in inputs.paired.rules)),
+        "skipped": {image: reason for inputs in each for image, reason in inputs.paired.skipped.items()},
+    }
+    variables = {image: found for image, found in images.items() if found is not None}
+    return record | ({"variables": variables} if variables else {})
 
 
-def read_inputs(gt_dir: Path, pred_dirs: Sequence[Path], names: Sequence[str], options: TableOptions) -> Inputs:
-    read = functools.cache(lambda path: read_source(path, options))  # one folder may hold both sides
+def read_inputs(
+    gt_dir: Path, pred_dirs: Sequence[Path], names: Sequence[str], options: TableOptions, reference: str = ""
+) -> Inputs:
+    read = functools.cache(lambda path: read_source(path, options, reference))  # one folder may hold both sides
     truth = _truth(read(gt_dir), gt_dir)
     methods = _methods({path: read(path) for path in pred_dirs}, pred_dirs, names)
     columns = truth.objects.columns

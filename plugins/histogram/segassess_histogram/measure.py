@@ -11,6 +11,7 @@ from segassess_common.parallel import map_threads, worker_count
 from segassess_common.progress import tracked
 from segassess_common.tables import Tables
 from segassess_common.tables.frames import frame
+from segassess_common.tables.references import for_each_reference
 from segassess_histogram.columns import EVERYTHING, chosen, numeric_columns
 from segassess_histogram.samples import Grouping, Samples
 from segassess_histogram.scoring import COUNT_COLUMNS, Reference, column_names
@@ -24,6 +25,11 @@ def histogram_tables(tables: Mapping[str, pl.DataFrame], options: Workers, named
 
     Every feature is compared, but a position only if it is `named`.
     """
+    features = {name: tables[name] for name in ("features", "features_images")}
+    return for_each_reference(lambda own: _against_one(own, options, named), features)
+
+
+def _against_one(tables: Tables, options: Workers, named: Sequence[str]) -> Tables:
     methods = by_method(tables["features"], tables["features_images"], "the features")
     truth = methods.pop(GROUND_TRUTH, None)
     if truth is None:  # a shard with no images

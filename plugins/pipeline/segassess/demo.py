@@ -5,6 +5,7 @@ from pathlib import Path
 from segassess.options import Options
 from segassess.plan import plan
 from segassess_common.cli.stage import stage
+from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.declare import option
 from segassess_common.errors import log
 from segassess_common.options import Output, Seed, Workers
@@ -48,7 +49,7 @@ def main(arguments: Arguments, output: OutputFolder) -> str:
     truth, intensity = folders.pop("gt"), folders.pop("images")
     options = Options.from_values(seed=arguments.seed, workers=arguments.workers)
     dataset, tables, pages = pipeline.assess(
-        open_inputs(options, truth, folders, intensity, None), options, output.path(".")
+        open_inputs(options, {GROUND_TRUTH: truth}, folders, intensity, None), options, output.path(".")
     )
     pipeline.write(dataset, tables, pages, options, output)
     return summary(tables, output.folder, dataset.class_names)

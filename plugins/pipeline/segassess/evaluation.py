@@ -13,16 +13,17 @@ from segassess.inputs import open_inputs
 from segassess.options import Options
 from segassess.results import Results
 from segassess_common.collection.listing import Source
-from segassess_common.collection.methods import name_methods
+from segassess_common.collection.methods import GROUND_TRUTH, name_annotators, name_methods
 from segassess_common.declare import input_paths
 from segassess_common.errors import log
+from segassess_common.images.formats import split_extension
 from segassess_common.wildcards import expand_wildcards
 
 ONLY_METHOD = "prediction"
 
 
 def evaluate(
-    gt: Source | None = None,
+    gt: Mapping[str, Source] | Source | None = None,
     predictions: Mapping[str, Source] | Source | None = None,
     *,
     intensity: Source | None = None,
@@ -37,7 +38,8 @@ def evaluate(
     Parameters
     ----------
     gt
-        The ground truth. Without it, the masks are ranked by `intensity` alone.
+        The ground truth. For several annotators, a list of folders, a pattern such as ``"expert*"``, or a dict by
+        their names of folders or of dicts of arrays. Without it, the masks are ranked by `intensity` alone.
     predictions
         A dict of sources by method name, a list of folders, a pattern such as ``"runs/*"``, or one method's source.
         Without it and `gt`, twelve thresholds of `intensity` are ranked.
@@ -59,16 +61,45 @@ def evaluate(
     [('exact', 2, 0), ('half', 1, 1)]
     """
     chosen = Options.from_values(**options)
-    others = _paths([gt, intensity, background]) + input_paths(chosen)
+    others = _paths([intensity, background]) + input_paths(chosen)
+    references = _by_annotator(gt, others + _paths(_members(predictions)))
+    others += _paths(references.values())
     methods = _by_method(predictions, others)
     masks = tempfile.TemporaryDirectory(prefix="segassess-")
     with contextlib.ExitStack() as on_failure, _collected_warnings() as warnings:
         on_failure.callback(masks.cleanup)
-        dataset = open_inputs(chosen, gt, methods, intensity, background)
+        dataset = open_inputs(chosen, references, methods, intensity, background)
         dataset, tables, pages = pipeline.assess(dataset, chosen, Path(masks.name))
         on_failure.pop_all()
     paths = others + _paths(methods.values())
     return Results(tables, pages, list(dict.fromkeys(warnings)), dataset, chosen, masks, paths)
+
+
+def _by_annotator(gt: Any, others: list[Path]) -> Mapping[str, Source]:
+    """A list or dict of arrays or of image files is one ground truth."""
+    if gt is None:
+        return {}
+    if isinstance(gt, str | os.PathLike):
+        return name_annotators(expand_wildcards(Path(gt), others, masks=True))
+    if isinstance(gt, Mapping):
+        if gt and all(isinstance(source, Mapping) or _holds_images(source) for source in gt.values()):
+            return {str(name) if len(gt) > 1 else GROUND_TRUTH: source for name, source in gt.items()}
+    elif isinstance(gt, list | tuple) and 0 < len(_paths(gt)) == len(gt):
+        folders = [match for path in _paths(gt) for match in expand_wildcards(path, others, masks=True)]
+        if all(map(_holds_images, folders)):
+            return name_annotators(folders)
+    return {GROUND_TRUTH: gt}
+
+
+def _holds_images(source: object) -> bool:
+    """A Zarr is a folder too, but is one image."""
+    return isinstance(source, str | os.PathLike) and Path(source).is_dir() and not split_extension(Path(source).name)[1]
+
+
+def _members(sources: object) -> Iterable[object]:
+    if isinstance(sources, Mapping):
+        return sources.values()
+    return sources if isinstance(sources, list | tuple) else [sources]
 
 
 def _by_method(predictions: Any, others: list[Path]) -> Mapping[str, Source]:

@@ -4,10 +4,10 @@ from collections.abc import Collection, Mapping
 
 from segassess.options import Options
 from segassess.plan import plan
+from segassess_common.collection.annotators import open_references
 from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.listing import Source
 from segassess_common.collection.methods import GROUND_TRUTH
-from segassess_common.collection.opening import open_dataset
 from segassess_common.declare import options_of, refuse_idle_options
 from segassess_common.errors import InputError, first_few
 from segassess_common.options import by_folder, replaced_file_pattern
@@ -18,29 +18,34 @@ from segassess_threshold.options import Backgrounds
 
 def open_inputs(
     options: Options,
-    truth: Source | None,
+    references: Mapping[str, Source],
     predictions: Mapping[str, Source],
     intensity: Source | None,
     background: Source | None,
 ) -> Dataset:
-    if truth is not None and not predictions:
+    if references and not predictions:
         raise InputError("There is ground truth but nothing to score. Give each method's masks with --predDir.")
-    if truth is None and intensity is None:
+    if not references and intensity is None:
         raise InputError("Give the ground truth with --gtDir, or, to rank masks without it, the images with --intDir.")
     if options.switches.parseg and intensity is None:
         raise InputError("--parseg judges each mask by its image. Give the images with --intDir.")
     refuse_reserved_names(predictions)
-    _check_folder_names(options, {*predictions, GROUND_TRUTH} if truth is not None else set(predictions))
-    sources = {"gt_dir": truth, "pred_dir": predictions or None, "int_dir": intensity, "background_dir": background}
+    _check_folder_names(options, {*predictions, *references, GROUND_TRUTH} if references else set(predictions))
+    sources = {
+        "gt_dir": references or None,
+        "pred_dir": predictions or None,
+        "int_dir": intensity,
+        "background_dir": background,
+    }
     _check_effects(options, {name: None if source is None else True for name, source in sources.items()})
-    dataset = open_dataset(
+    dataset = open_references(
         options.reading,
-        truth=truth,
+        references,
         predictions=predictions,
         intensity=intensity,
         background=background,
         all_channels=True,
-        meanwhile=None if truth is None else warm_up,
+        meanwhile=warm_up if references else None,
     )
     if not dataset.cases:
         raise InputError(f"The shard {options.reading.shard} holds no images. Use fewer shards.")

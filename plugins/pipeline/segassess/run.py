@@ -8,7 +8,7 @@ from segassess.plan import plan
 from segassess_common.cli.stage import stage
 from segassess_common.declare import option
 from segassess_common.mask_output import mask_folder, previewed_masks
-from segassess_common.options import MethodNames, Output
+from segassess_common.options import SEVERAL_ANNOTATORS, AnnotatorNames, MethodNames, Output
 from segassess_common.output import OutputFolder
 from segassess_report.options import PAGE
 from segassess_review.options import PAGE as QUESTIONS
@@ -23,14 +23,16 @@ MAIN_OPTIONS = (
 )
 
 
-class Inputs(MethodNames):
+class Inputs(MethodNames, AnnotatorNames):
     """Input."""
 
-    gt_dir: Path | None = option(
-        None,
+    gt_dir: tuple[Path, ...] = option(
+        (),
         title="Ground truth",
-        help="Folder of ground-truth masks. Without it, masks are ranked by your answers to questions.",
+        help=f"Folder of ground-truth masks; {SEVERAL_ANNOTATORS} Without it, masks are ranked by your answers to "
+        "questions.",
         wipp="collection",
+        slots=True,
         tag="one_method",
     )
     pred_dir: tuple[Path, ...] = option(
@@ -66,10 +68,11 @@ class Arguments(Inputs, Backgrounds, Outputs):
 
 def _open(arguments: Arguments) -> "Dataset":
     from segassess.inputs import open_inputs
-    from segassess_common.collection.methods import name_methods
+    from segassess_common.collection.methods import name_annotators, name_methods
 
     methods = name_methods(arguments.pred_dir, arguments.method)
-    return open_inputs(arguments.stages, arguments.gt_dir, methods, arguments.int_dir, arguments.background_dir)
+    references = name_annotators(arguments.gt_dir, arguments.annotator)
+    return open_inputs(arguments.stages, references, methods, arguments.int_dir, arguments.background_dir)
 
 
 def _tables(arguments: Arguments) -> list[str]:

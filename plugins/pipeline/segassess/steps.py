@@ -6,7 +6,7 @@ from pathlib import Path
 from segassess.masks import CANDIDATES, CONSENSUS, RECOMMENDED, cleaned_folders
 from segassess.options import Options
 from segassess.plan import cleaned_twins
-from segassess_common.collection.dataset import Case, Dataset
+from segassess_common.collection.dataset import Dataset
 from segassess_common.tables import Tables
 
 Pages = dict[str, bytes]  # by file name
@@ -67,8 +67,7 @@ class Run:
         self.tables |= parseg_tables(self.dataset, self.options.parseg)
 
     def measure(self) -> None:
-        from segassess_common.overlap.dataset_scan import scan_dataset
-        from segassess_common.overlap.scan import Scan
+        from segassess_common.overlap.measuring import Measuring, measure_dataset
         from segassess_features import measure as features
         from segassess_pixel import measure as pixel
         from segassess_region import measure as region
@@ -76,22 +75,18 @@ class Run:
         dataset, options = self.dataset, self.options
         matching = options.region.for_classes(dataset.classes, dataset.class_names)
 
-        def measure(case: Case, scan: Scan, threads: int) -> dict:
-            return {
-                "pixel": pixel.measure(case, scan, dataset, threads),
-                "region": region.measure(case, scan, matching, threads),
-                "features": features.measure(case, scan, options.features, threads),
-            }
-
-        measured = scan_dataset(dataset, options.reading, measure, hulls=options.region.rule.needs_hulls)
-
-        def take(stage: str) -> dict:
-            """They leave `measured`, or a slide's rows would be held twice."""
-            return {image: parts.pop(stage) for image, parts in measured.items()}
-
-        self.tables |= pixel.tabulate(take("pixel"), dataset)
-        self.tables |= region.tabulate(take("region"), dataset, options.region)
-        self.tables |= features.tabulate(take("features"), dataset, options.features)
+        stages = {
+            "pixel": Measuring(lambda case, scan, threads: pixel.measure(case, scan, dataset, threads), pixel.tabulate),
+            "region": Measuring(
+                lambda case, scan, threads: region.measure(case, scan, matching, threads),
+                lambda measured, cases: region.tabulate(measured, cases, options.region),
+            ),
+            "features": Measuring(
+                lambda case, scan, threads: features.measure(case, scan, options.features, threads),
+                lambda measured, cases: features.tabulate(measured, cases, options.features),
+            ),
+        }
+        self.tables |= measure_dataset(dataset, options.reading, stages, hulls=options.region.rule.needs_hulls)
 
     def histogram(self) -> None:
         from segassess_histogram.measure import histogram_tables

@@ -14,6 +14,7 @@ from segassess_common.units import unit_in_words
 from segassess_region.boundary.metrics import UNIT, WHOLE_DISTANCES
 from segassess_report.options import PAGE
 from segassess_report.sections.annotating import SCOPES, forecast
+from segassess_report.sections.annotators import CLAIMS
 from segassess_report.sections.verdict import MANY_METHODS
 from segassess_review.summary import review_summary
 
@@ -28,7 +29,7 @@ def summary(tables: Tables, folder: Path, names: Mapping[int, str]) -> str:
         return f"{pick}{review_summary(tables, folder)}\nReport: {folder / PAGE}"
     ranking, overall = (_all_strata(tables[name]) for name in ("ranking", "overall"))
     board = _leaderboard(ranking, overall, tables.get("mpq"), tables.get("coco"))
-    verdict = " ".join(filter(None, [_verdict(overall), *_outlook(overall)]))
+    verdict = " ".join(filter(None, [_verdict(overall), *_outlook(overall), _versus_people(tables, overall)]))
     if any(name.endswith(WHOLE_DISTANCES) for name in board.columns):
         verdict = f"{verdict} Distances are in {unit_in_words(tables['region'][UNIT][0])}.".strip()
     boards = "\n".join(map(board_text, [*_by_class(ranking, names), board]))
@@ -121,6 +122,16 @@ def _outlook(overall: pl.DataFrame) -> list[str]:
         margin=leader["within_margin"] is not None,
     )
     return [SCOPES.get(leader["unit"], ""), "" if leader["n_omitted"] else more]
+
+
+def _versus_people(tables: Tables, overall: pl.DataFrame) -> str:
+    if "versus_annotators" not in tables or overall.is_empty():
+        return ""
+    rows = tables["versus_annotators"].filter(method=overall["method"][0], metric=overall["metrics"][0])
+    for row in rows.drop_nulls("annotators_mean").to_dicts():
+        claim = CLAIMS[row["verdict"]].format(row["method"], "the margin")
+        return f"{claim} Against each other, the annotators score {row['annotators_mean']:.3f}."
+    return ""
 
 
 def _recommendations(tables: Tables) -> pl.DataFrame:

@@ -17,11 +17,11 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
 
     dataset = open_methods(arguments)
 
-    from segassess_common.overlap.dataset_scan import scan_dataset
+    from segassess_common.overlap.measuring import Measuring, measure_dataset
     from segassess_pixel.measure import measure, tabulate
 
-    measured = scan_dataset(dataset, arguments, lambda case, scan, threads: measure(case, scan, dataset, threads))
-    output.write_tables(tabulate(measured, dataset), dataset.class_names)
+    counting = Measuring(lambda case, scan, threads: measure(case, scan, dataset, threads), tabulate)
+    output.write_tables(measure_dataset(dataset, arguments, {"pixel": counting}), dataset.class_names)
     output.record |= dataset.record()
 
 

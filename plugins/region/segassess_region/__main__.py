@@ -19,16 +19,15 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     dataset = open_methods(arguments)
     options = arguments.for_classes(dataset.classes, dataset.class_names)
 
-    from segassess_common.overlap.dataset_scan import scan_dataset
+    from segassess_common.overlap.measuring import Measuring, measure_dataset
     from segassess_region.measure import measure, tabulate
 
-    measured = scan_dataset(
-        dataset,
-        arguments,
+    matching = Measuring(
         lambda case, scan, threads: measure(case, scan, options, threads),
-        hulls=arguments.rule.needs_hulls,
+        lambda measured, cases: tabulate(measured, cases, arguments),
     )
-    output.write_tables(tabulate(measured, dataset, arguments), dataset.class_names)
+    tables = measure_dataset(dataset, arguments, {"region": matching}, hulls=arguments.rule.needs_hulls)
+    output.write_tables(tables, dataset.class_names)
     output.record |= dataset.record()
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from segassess_common.cli.stage import stage
 from segassess_common.declare import option, options_of
-from segassess_common.options import MaskOptions, MethodNames, Output, ResultFolders
+from segassess_common.options import AnnotatorNames, MaskOptions, MethodNames, Output, ResultFolders
 from segassess_common.output import OutputFolder
 from segassess_report.options import PAGE, Options
 
@@ -13,11 +13,15 @@ if TYPE_CHECKING:
     from segassess_report.reading.study import Study
 
 
-class GalleryFolders(MethodNames):
+class GalleryFolders(MethodNames, AnnotatorNames):
     """Input."""
 
-    gt_dir: Path | None = option(
-        None, title="Ground truth", help="Folder of ground-truth masks, for the gallery.", wipp="collection"
+    gt_dir: tuple[Path, ...] = option(
+        (),
+        title="Ground truth",
+        help="Folder of ground-truth masks, for the gallery; repeat for each annotator.",
+        wipp="collection",
+        slots=True,
     )
     pred_dir: tuple[Path, ...] = option(
         (),
@@ -38,12 +42,14 @@ class Arguments(ResultFolders, GalleryFolders, Output, Options, MaskOptions):
 
 
 def _study(arguments: Arguments) -> "Study":
+    from segassess_common.collection.methods import name_annotators
     from segassess_report.gallery.reopening import reopen
     from segassess_report.reading.folders import read_results
     from segassess_report.reading.study import Study
 
     tables = read_results(arguments.results)
-    folders = arguments.gt_dir, arguments.pred_dir, arguments.method, arguments.int_dir
+    references = name_annotators(arguments.gt_dir, arguments.annotator)
+    folders = references, arguments.pred_dir, arguments.method, arguments.int_dir
     return Study(tables, tables.records, reopen(tables, tables.records, arguments, *folders), arguments.show)
 
 
@@ -61,7 +67,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     from segassess_report.page import report_files
 
     study = _study(arguments)
-    for name, content in report_files(study.tables, study.records, arguments, study.dataset).items():
+    for name, content in report_files(study.all_tables, study.records, arguments, study.dataset).items():
         output.path(name).write_bytes(content)
 
 

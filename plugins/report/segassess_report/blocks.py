@@ -73,10 +73,13 @@ class Section(NamedTuple):
     blocks: Sequence[Block]
 
 
-def interval_cell(colour: str, value: float, low: float, high: float) -> Markup:
-    """A dot with whiskers; the three positions run from 0 to 1 across the cell."""
+def interval_cell(colour: str, value: float, low: float, high: float, band: Sequence[float] = ()) -> Markup:
+    """A dot with whiskers, on any `band` between two ends; all positions run from 0 to 1 across the cell."""
     style = f"--colour:{colour};--at:{value:.1%};--low:{low:.1%};--high:{high:.1%}"
-    return Markup('<span class="interval" style="{}"></span>').format(style)
+    if not band:
+        return Markup('<span class="interval" style="{}"></span>').format(style)
+    style += f";--from:{band[0]:.1%};--to:{band[1]:.1%}"
+    return Markup('<span class="interval banded" style="{}"><i></i></span>').format(style)
 
 
 def shaded_cell(text: str, share: float) -> Markup:

@@ -19,6 +19,7 @@ from segassess_report.plots.sheet import Sheet
 from segassess_report.plots.svg import svg_element
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
 from segassess_report.sections import (
+    annotators,
     answered,
     candidates,
     coco,
@@ -95,7 +96,9 @@ def _sections(study: Study) -> list[Section]:
         (notices.ANCHOR, "Notices", notices.blocks(study)),
         ("reference", "Methods and metrics", reference.blocks(study) if study.methods else ()),
     ]
-    sections = [Section(anchor, title, list(blocks)) for anchor, title, blocks in contents]
+    sections = [
+        Section(anchor, title, annotators.with_scope(study, anchor, blocks)) for anchor, title, blocks in contents
+    ]
     return [section for section in sections if section.blocks]
 
 

@@ -10,15 +10,15 @@ if TYPE_CHECKING:
 
 def open_methods(arguments: Any) -> "Dataset":
     """The folders of ``--predDir`` and ``--intDir``, and of ``--gtDir`` if the stage has it."""
-    from segassess_common.collection.methods import name_methods
-    from segassess_common.collection.opening import open_dataset
+    from segassess_common.collection.annotators import open_references
+    from segassess_common.collection.methods import name_annotators, name_methods
 
-    truth = getattr(arguments, "gt_dir", None)
-    return open_dataset(
+    references = name_annotators(getattr(arguments, "gt_dir", ()), getattr(arguments, "annotator", ()))
+    return open_references(
         arguments,
-        truth=truth,
+        references,
         predictions=name_methods(arguments.pred_dir, arguments.method),
         intensity=arguments.int_dir,
         all_channels=True,
-        meanwhile=warm_up if truth else None,
+        meanwhile=warm_up if references else None,
     )

@@ -1,4 +1,4 @@
-"""Names the methods."""
+"""Names the methods and the annotators."""
 
 import os
 from collections.abc import Sequence
@@ -11,14 +11,26 @@ GROUND_TRUTH = "ground_truth"  # the ground truth's method in feature tables
 
 
 def name_methods(folders: Sequence[Path], names: Sequence[str] = ()) -> dict[str, Path]:
+    return _named(folders, names, "method")
+
+
+def name_annotators(folders: Sequence[Path], names: Sequence[str] = ()) -> dict[str, Path]:
+    if len(folders) < 2:
+        if names:
+            raise InputError("--annotator would have no effect. Leave it out, or give --gtDir for each annotator.")
+        return {GROUND_TRUTH: folders[0]} if folders else {}
+    return _named(folders, names, "annotator")
+
+
+def _named(folders: Sequence[Path], names: Sequence[str], role: str) -> dict[str, Path]:
     """Each folder under its given name, or under its own with as many parents as tell it from the others."""
     if names and len(names) != len(folders):
-        raise InputError(f"There are {len(folders)} folders and {len(names)} --method names. Name all or none.")
+        raise InputError(f"There are {len(folders)} folders and {len(names)} --{role} names. Name all or none.")
     names = names or _default_names(folders)
     if repeated := sorted({name for name in names if names.count(name) > 1}):
-        raise InputError(f"Two methods are both called {repeated[0]}. Give each its own folder and --method.")
+        raise InputError(f"Two {role}s are both called {repeated[0]}. Give each its own folder and --{role}.")
     if not all(name.strip() for name in names):
-        raise InputError("A method's name is empty. Give one with --method.")
+        raise InputError(f"One {role}'s name is empty. Give one with --{role}.")
     return dict(zip(names, folders, strict=True))
 
 

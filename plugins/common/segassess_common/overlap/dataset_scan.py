@@ -28,16 +28,28 @@ def scan_dataset(
     def work(case: Case, threads: int) -> tuple[Result, Held]:
         scan = scan_classes(case, dataset, threads, hulls=hulls, all_pairs=all_pairs)
         refuse_if_reversed(case, scan)
-        held = {
-            name: (len(objects.cls), set(objects.cls.tolist() if dataset.classes else ()))
-            for name, objects in (scan.references | scan.predictions).items()
-        }
+        held = held_in(scan, dataset)
         return measure(case, scan, threads), held
 
+    return map_scans(dataset, options, work)
+
+
+def held_in(scan: Scan, dataset: Dataset) -> Held:
+    return {
+        name: (len(objects.cls), set(objects.cls.tolist() if dataset.classes else ()))
+        for name, objects in (scan.references | scan.predictions).items()
+    }
+
+
+def map_scans(
+    dataset: Dataset, options: MaskOptions, work: Callable[[Case, int], tuple[Result, Held]]
+) -> dict[str, Result]:
+    """The results of `work` by image. What it says that the masks held is checked, and goes into the readings."""
     done = dataset.map(work, "Measuring")
-    for name, reading in dataset.readings.items() if done else ():
-        reading["objects"] = [held[name][0] for _, held in done.values()]
-        _check_classes(name, set().union(*(held[name][1] for _, held in done.values())), dataset, options)
+    for name, reading in dataset.readings.items():
+        if found := [held[name] for _, held in done.values() if name in held]:
+            reading["objects"] = [count for count, _ in found]
+            _check_classes(name, set().union(*(classes for _, classes in found)), dataset, options)
     dataset.log_readings()
     return {image: result for image, (result, _) in done.items()}
 
@@ -46,7 +58,7 @@ def _check_classes(name: str, values: set[int], dataset: Dataset, options: MaskO
     if dataset.types:
         _check_types(name, values, dataset)
         return
-    truth = dataset.cases[0].references.get(name)
+    truth = next((case.references[name] for case in dataset.cases if name in case.references), None)
     if truth and truth.meaning.ignore_label is None and VOID not in options.class_values and looks_void(values):
         raise InputError(f"The ground truth {VOID_OR_CLASS}")  # in so few images that the sample had none
     if strays := sorted(values - set(dataset.defined.values)):

@@ -6,6 +6,7 @@ import polars as pl
 
 from segassess_common.errors import InputError, first_few, log, raise_all
 from segassess_common.metrics import metrics_of
+from segassess_common.tables.references import REFERENCE
 from segassess_common.tables.results import Record, tagged_options
 from segassess_common.tables.scores import levels_in
 
@@ -15,6 +16,7 @@ OF_THE_TRUTH = {"pixel": [pl.col("tp") + pl.col("fn")], "region": [pl.col("n_gt"
 
 def check_comparable(tables: Mapping[str, pl.DataFrame]) -> None:
     levels = levels_in(tables)
+    raise_all([problem for level in levels for problem in _unlike_annotators(tables[level])][:1])
     raise_all([problem for level in levels for problem in _unlike_truths(level, tables[level])])
     checks = (_missing_images, _undeclared_columns)
     found = [message for level in levels for check in checks for message in check(level, tables[level])]
@@ -46,10 +48,22 @@ def _missing_images(level: str, table: pl.DataFrame) -> Iterator[str]:
             )
 
 
+def _unlike_annotators(table: pl.DataFrame) -> Iterator[str]:
+    if REFERENCE not in table.columns:
+        return
+    lacking = table.filter(pl.n_unique(REFERENCE).over("method", "image") < pl.n_unique(REFERENCE).over("image"))
+    for method, image in lacking.select("method", "image").head(1).iter_rows():
+        yield (
+            f"{method} was scored against fewer annotators of {image} than another method, so they cannot be ranked. "
+            "Score them with the same --gtDir."
+        )
+
+
 def _unlike_truths(level: str, table: pl.DataFrame) -> Iterator[str]:
     facts = [fact for fact in OF_THE_TRUTH.get(level, []) if set(fact.meta.root_names()) <= set(table.columns)]
+    keys = [key for key in (REFERENCE, "image", "class") if key in table.columns]
     for fact in facts:
-        unlike = table.filter(fact.drop_nulls().n_unique().over("image", "class") > 1)["image"]
+        unlike = table.filter(fact.drop_nulls().n_unique().over(keys) > 1)["image"]
         if len(unlike):
             yield (
                 f"The methods' {level} scores of {first_few(sorted(unlike.unique()))} are not against the same ground "

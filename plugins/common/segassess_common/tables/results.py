@@ -11,6 +11,7 @@ from segassess_common.output.records import Record
 from segassess_common.tables.files import SUFFIXES, read_table
 from segassess_common.tables.format_1 import OPTION_TAGS
 from segassess_common.tables.reading import column_names
+from segassess_common.tables.references import REFERENCE
 from segassess_common.tables.schema import KEY_TYPES, TABLES, columns_of_type
 
 
@@ -75,17 +76,26 @@ def stack(name: str, parts: Mapping[Path, pl.DataFrame]) -> pl.DataFrame:
     """One sorted table of all `parts`, with rows that several of them hold taken once."""
     if len(parts) == 1:
         return next(iter(parts.values()))
+    _check_references(parts)
     stacked = pl.concat(
         (part.with_columns(_part=pl.lit(index)) for index, part in enumerate(parts.values())), how="diagonal_relaxed"
     )
     # Two folders may hold rows of the same owner, such as one method on one image, only if those are equal.
-    owners = [key for key in TABLES[name].keys if key in KEY_TYPES and key in stacked.columns]
+    owners = [key for key in dict.fromkeys((REFERENCE, *TABLES[name].keys)) if key in KEY_TYPES and key in stacked]
     owner = [pl.lit(0), *map(pl.col, owners)]
     repeated = stacked.filter(pl.col("_part").n_unique().over(owner) > 1)
     if len(repeated):
         _check_equal(repeated, owners, list(parts))
         stacked = stacked.filter(pl.col("_part") == pl.col("_part").min().over(owner))
     return (stacked.sort(owners, maintain_order=True) if owners else stacked).drop("_part")
+
+
+def _check_references(parts: Mapping[Path, pl.DataFrame]) -> None:
+    kinds = {REFERENCE in part.columns: path for path, part in parts.items()}
+    if len(kinds) > 1:
+        raise InputError(
+            f"{kinds[True]} is against several annotators, but {kinds[False]} is not. Give every run the same --gtDir."
+        )
 
 
 def _check_equal(repeated: pl.DataFrame, owners: list[str], paths: list[Path]) -> None:

@@ -5,7 +5,7 @@ Rankings, the selection of metrics and the report's plots all take their values 
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,7 @@ import polars as pl
 from segassess_common.errors import InputError, first_few
 from segassess_common.metrics import SITUATIONS, Column, Metric, Situation, metrics_of
 from segassess_common.tables.cells import text_names
+from segassess_common.tables.references import by_reference
 from segassess_common.tables.schema import IMAGE_KEYS
 
 LEVELS = ("pixel", "region", "histogram")
@@ -80,19 +81,58 @@ def metrics_in(level: str, table: pl.DataFrame) -> dict[str, Metric]:
 
 
 def image_scores(level: str, table: pl.DataFrame, names: Collection[str] | None = None) -> list[ImageScores]:
-    """The scores of each class in a level's table, for the metrics `names` (by default all) that it offers."""
+    """The scores of each class in a level's table, for the metrics `names` (by default all) that it offers.
+
+    With several annotators, an image's score is its mean over those who did that image.
+    """
     wanted = None if names is None else set(names)
     metrics = {name: metric for name, metric in metrics_in(level, table).items() if wanted is None or name in wanted}
     if not metrics or table.is_empty():
         return []
     methods = _distinct(table["method"])
-    scores = [_scores_of_class(level, table, cls, metrics, methods) for cls in _distinct(table["class"])]
+    parts = by_reference(table)
+    scores = [
+        mean_scores([_scores_of_class(level, part, cls, metrics, methods) for part in parts])
+        for cls in _distinct(table["class"])
+    ]
     if not any(each.images for each in scores):
         raise InputError(
             f"The methods in the {level} table ({first_few(methods)}) have no image in common, so they cannot be "
             "compared. Score them all against the same ground truth."
         )
     return scores
+
+
+def mean_scores(parts: Sequence[ImageScores]) -> ImageScores:
+    """Each image's mean over the `parts` that score it. It is blank only if it is so in all that have it."""
+    if len(parts) == 1:
+        return parts[0]
+    images = sorted({image for part in parts for image in part.images})
+    aligned = [on_images(part, images) for part in parts]
+    total = sum(np.where(np.isnan(part.values), 0, part.values) for part in aligned)
+    count = sum((~np.isnan(part.values)).astype(int) for part in aligned)
+    has_objects = np.any(
+        [np.isin(images, own.images) & ~part.blank for own, part in zip(parts, aligned, strict=True)], 0
+    )
+    return replace(
+        aligned[0],
+        values=total / np.where(count, count, np.nan),
+        failed=np.any([part.failed for part in aligned], axis=0),
+        blank=~has_objects,
+        false_alarms=np.any([part.false_alarms for part in aligned], axis=0) & ~has_objects,
+    )
+
+
+def on_images(scores: ImageScores, images: list[str]) -> ImageScores:
+    """For just these images. Those that it lacks have no score."""
+    known = {image: place for place, image in enumerate(scores.images)}
+    places = [known.get(image, -1) for image in images]
+
+    def taken(own: np.ndarray, filler: float) -> np.ndarray:
+        return np.concatenate([own, np.full((*own.shape[:-1], 1), filler, own.dtype)], axis=-1)[..., places]
+
+    flags = {name: taken(getattr(scores, name), False) for name in ("failed", "blank", "false_alarms")}
+    return replace(scores, images=images, values=taken(scores.values, np.nan), **flags)
 
 
 def charges_false_alarms(metric: Metric) -> bool:

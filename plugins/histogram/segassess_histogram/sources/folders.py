@@ -8,9 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from segassess_common.collection.patterns import Variables, match_pattern
-from segassess_common.errors import InputError
+from segassess_common.errors import InputError, first_few
 from segassess_common.images.formats import split_extension
 from segassess_common.tables.files import read_table
+from segassess_common.tables.references import against, references_in
 from segassess_common.tables.results import Record
 from segassess_histogram.columns import KEYS
 from segassess_histogram.options import TableOptions
@@ -22,15 +23,25 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".arrow", ".feather", ".xls", ".
 LAST_RESORTS = (".txt", ".xls", ".xlsx", ".ods")  # beside other tables, these are notes and copies
 
 
-def read_source(path: Path, options: TableOptions) -> dict[str, Segmentation]:
-    """What a folder or file holds, by method; under `UNNAMED` if its tables name none."""
+def annotators_of(path: Path) -> list[str]:
+    """Those whose features our tables in this folder or file hold, if there are several."""
+    files = [path / f"features{suffix}" for suffix in SUFFIXES] if path.is_dir() else [path]
+    listings = (_images_table(file) for file in files if file.stem == "features")
+    return next((references_in(read_table(file)) for file in listings if file.exists()), [])
+
+
+def read_source(path: Path, options: TableOptions, reference: str = "") -> dict[str, Segmentation]:
+    """What a folder or file holds, by method; under `UNNAMED` if its tables name none.
+
+    Of tables with several annotators, the rows of `reference` are read.
+    """
     if not path.exists():
         raise InputError(f"{path} (feature tables) does not exist. Check the path.")
     files = _list(path, options.file_pattern) if path.is_dir() else {path: {}}
     ours = [file for file in files if file.stem == "features" and _images_table(file).exists()]
     if len(ours) > 1:
         raise InputError(f"{path} holds both {ours[0].name} and {ours[1].name}. Give one of the files instead.")
-    found = _read_ours(ours[0]) if ours else read_others(path, files, options)
+    found = _read_ours(ours[0], reference) if ours else read_others(path, files, options)
     if len(found) == 1:
         return {method: replace(own, where=str(path)) for method, own in found.items()}
     return found
@@ -58,8 +69,14 @@ def _images_table(features: Path) -> Path:
     return features.with_stem("features_images")
 
 
-def _read_ours(path: Path) -> dict[str, Segmentation]:
+def _read_ours(path: Path, reference: str) -> dict[str, Segmentation]:
     objects, listed = _keyed(path, KEYS), _keyed(_images_table(path), (*KEYS, "n"))
+    if (names := references_in(listed)) and reference not in names:
+        raise InputError(
+            f"{path} was measured beside the annotators {first_few(names)}, but the ground truth's features were not. "
+            "Measure both with the same --gtDir."
+        )
+    objects, listed = against(objects, reference), against(listed, reference)
     _check_counts(objects, listed, path)
     record = _record(path.parent)
     found = by_method(objects, listed, str(path.parent))

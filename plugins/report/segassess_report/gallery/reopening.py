@@ -6,9 +6,9 @@ from pathlib import Path
 
 import polars as pl
 
+from segassess_common.collection.annotators import open_references
 from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.methods import name_methods
-from segassess_common.collection.opening import open_dataset
 from segassess_common.declare import options_of
 from segassess_common.errors import InputError, first_few
 from segassess_common.options import MaskOptions, ScanOptions
@@ -22,7 +22,7 @@ def reopen(
     tables: Mapping[str, pl.DataFrame],
     records: Sequence[Record],
     given: MaskOptions,
-    truth: Path | None,
+    truth: Mapping[str, Path],
     folders: Sequence[Path],
     names: Sequence[str],
     intensity: Path | None,
@@ -37,16 +37,21 @@ def reopen(
         raise InputError("The gallery of these results needs the ground truth too. Give it with --gtDir.")
     if truth and not study.has(*WITH_TRUTH):
         raise InputError("These results were made without ground truth. Leave out --gtDir.")
-    dataset = open_dataset(
+    if truth and (sorted(truth) if len(truth) > 1 else []) != study.references:
+        raise InputError(
+            f"These results are against {first_few(study.references, 12) or 'one ground truth'}, but --gtDir gives "
+            f"{first_few(list(truth), 12)}. Give the same --gtDir and --annotator as when they were made."
+        )
+    dataset = open_references(
         _options(study, given),
-        truth=truth,
+        truth,
         predictions=_methods(study, folders, names),
         intensity=intensity,
         all_channels=True,
     )
     if study.images and not {case.name for case in dataset.cases} & set(study.images):
         raise InputError(
-            f"{truth or intensity or folders[0]} has none of the images that the results name "
+            f"{next(iter(truth.values()), intensity or folders[0])} has none of the images that the results name "
             f"({first_few(study.images, 3)}). Give the folders that the results were made from."
         )
     return dataset

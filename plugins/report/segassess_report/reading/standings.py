@@ -163,6 +163,8 @@ def standings(study: Study, level: str, cls: int, metric: str, stratum: str = OV
         found = described
     if found and study.unit == WINDOW and (found.unit != WINDOW or {row.method.name for row in found.rows} < {*pooled}):
         found = None
+    if found and study.references:  # beside means over all annotators, one's pooled score would mislead
+        return found
     if not found and pooled and (known := declared(level, metric)):
         rows = [Standing(method) for method in study.styled(list(pooled))]
         found = _ordered(Standings(level, cls, metric, known.better, rows), [pooled[row.method.name] for row in rows])

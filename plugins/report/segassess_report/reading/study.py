@@ -10,6 +10,7 @@ import polars as pl
 import segassess_histogram.metrics  # noqa: F401  importing them declares the metrics
 import segassess_pixel.metrics  # noqa: F401
 import segassess_region.metrics  # noqa: F401
+from segassess_common.collection.annotators import Annotated
 from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.pairing import pair_names
 from segassess_common.errors import InputError
@@ -22,6 +23,7 @@ from segassess_common.tables.scores import LEVELS, WINDOW, ImageScores, image_sc
 from segassess_common.units import unit_in_words
 from segassess_report.methods import Method, style_methods
 from segassess_report.reading.asked import asked_images
+from segassess_report.reading.references import AgainstOne, images_by_reference
 
 WITH_TRUTH = tuple(name for name, table in TABLES.items() if table.with_truth is True)
 WITHOUT_TRUTH = tuple(name for name, table in TABLES.items() if table.with_truth is False)
@@ -37,8 +39,12 @@ class Study:
         dataset: Dataset | None = None,
         show: Sequence[str] = (),
     ) -> None:
-        self.tables = tables
-        self.dataset = dataset
+        done = images_by_reference(tables)
+        self.references = list(done)  # the annotators, if there are several
+        self.shown_reference = max(done, key=done.__getitem__, default="")
+        self.all_tables = tables
+        self.tables = AgainstOne(tables, self.shown_reference) if done else tables
+        self.dataset = dataset.of(self.shown_reference) if isinstance(dataset, Annotated) else dataset
         self._show = show
         measuring = (record for record in records if record["stage"] != "report")
         # Where stages disagree about an option, it is region's objects that the page shows.
@@ -126,7 +132,7 @@ class Study:
         found: set = set()
         for name in sorted(names, key=lambda name: name in ("histogram", "objects")):
             if not (found and name in ("histogram", "objects")) and self.has(name):
-                found.update(self.tables[name].get_column(column, default=pl.Series([])).unique())
+                found.update(self.all_tables[name].get_column(column, default=pl.Series([])).unique())
         return found
 
     def partners(self, names: Sequence[str], others: Sequence[str]) -> dict[str, str]:
@@ -160,10 +166,11 @@ class Study:
         return "time series" if self.groups.keys() >= set(self.images) else "sample"
 
     def scores(self, level: str, cls: int, name: str) -> ImageScores | None:
-        """Per-image scores, gaps filled, that include the metric `name`."""
+        """Per-image scores, gaps filled and averaged over any annotators, that include the metric `name`."""
         feature = name.rpartition(":")[0]
         if (level, feature) not in self._scores:
-            table = self.rows(level, feature=feature) if level == "histogram" else self.rows(level)
+            table = self.all_tables.get(level, pl.DataFrame())
+            table = table.filter(feature=feature) if level == "histogram" and len(table) else table
             self._scores[level, feature] = {each.cls: each for each in image_scores(level, table)} if len(table) else {}
         found = self._scores[level, feature].get(cls)
         return found if found and name in found.metrics else None

@@ -15,6 +15,7 @@ from segassess_report.words import (
     code,
     counted,
     number,
+    quoted,
     say,
 )
 
@@ -72,4 +73,5 @@ def _averages(study: Study) -> Iterator[Block]:
             for name, method in study.methods.items()
         ]
         caption = "Over all classes, from pooled counts. Macro weighs the classes equally; micro, each pixel or object."
-        yield Table(["Method", *columns], cells, caption)
+        alone = say(" Against {} alone.", quoted(study.shown_reference)) if study.references else ""
+        yield Table(["Method", *columns], cells, caption + alone)

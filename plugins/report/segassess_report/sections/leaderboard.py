@@ -19,7 +19,7 @@ from segassess_report.reading.standings import (
     standings,
 )
 from segassess_report.reading.study import Study, declared
-from segassess_report.sections import by_class, verdict
+from segassess_report.sections import annotators, by_class, verdict
 from segassess_report.sections.strata import by_stratum
 from segassess_report.words import (
     UNDEFINED,
@@ -58,9 +58,10 @@ def blocks(study: Study) -> Iterator[Block]:
         )
         yield from _verdict(study, overall) if overall else ()
         yield from by_class.blocks(study, boards, len(primaries) > 1, _verdict)
+    yield from annotators.blocks(study, [overall, *boards] if overall else boards)
     if any(board.metric.endswith(WHOLE_DISTANCES) for board in boards) and (unit := study.distance_unit("region")):
         yield Paragraph(f"Distances are in {unit}.", "note")
-    yield Paragraph(_small_print(study, overall or boards[0]), "note")
+    yield Paragraph(prose(_small_print(study, overall or boards[0]), annotators.small_print(study)), "note")
 
 
 def _with_resamples(board: Standings, overall: Standings | None) -> Standings:
@@ -81,8 +82,10 @@ def _verdict(study: Study, board: Standings) -> Iterator[Block]:
         return
     alpha = study.setting("alpha")
     biases = {row["method"]: row for row in study.look_up("bias", **{"class": board.cls}).to_dicts()}
+    people = annotators.agreement(study, board)
     paragraphs = [
         verdict.lead(board, study.unit) if len(board.rows) > 1 or board.n_units > 1 else "",
+        annotators.finding(study, board, people) if people else "",
         verdict.scope(board, study.unit),
         *verdict.certainty(board, study.unit, alpha),
         verdict.margin(board, study.setting("margin")),
@@ -91,7 +94,7 @@ def _verdict(study: Study, board: Standings) -> Iterator[Block]:
         verdict.bias(board.leader, biases.get(board.leader.method.name)),
     ]
     yield from map(Paragraph, filter(None, paragraphs))
-    yield _leaderboard(board, study.unit)
+    yield _leaderboard(board, study.unit, annotators.as_standing(people) if people else None)
     if gaps := _gaps(board):
         yield Paragraph(gaps, "note")
     yield from _differences(board, biases, alpha)
@@ -116,19 +119,21 @@ def _other_boards(study: Study, primary: Standings) -> list[Standings]:
     ]
 
 
-def _leaderboard(board: Standings, unit: str) -> Table:
+def _leaderboard(board: Standings, unit: str, people: Standing | None = None) -> Table:
+    """`people` is the annotators' agreement, which becomes a band and a last row."""
     rows = board.rows
+    shown = [*rows, people] if people else rows
     columns: dict[str, list[Cell]] = {
         "Rank": [str(row.rank or UNDEFINED) for row in rows],
-        "Method": [row.method.in_full() for row in rows],
+        "Method": [row.method.in_full() for row in shown],
     }
-    if len(rows) > 1 and board.leader.mean_low is not None:  # bare dots would make any gap look large
-        columns[""] = _intervals(rows)
+    if len(shown) > 1 and board.leader.mean_low is not None:  # bare dots would make any gap look large
+        columns[""] = _intervals(shown, banded=bool(people))
     if board.n_units:
         title = "Estimate" if board.unit == WINDOW else "Mean" if board.n_averaged > 1 else "Score"
-        columns[title] = [say("<b>{}</b>", number(row.mean)) for row in rows]
+        columns[title] = [say("<b>{}</b>", number(row.mean)) for row in shown]
     if board.leader.mean_low is not None:
-        columns["95% interval"] = [span(row.mean_low, row.mean_high) for row in rows]
+        columns["95% interval"] = [span(row.mean_low, row.mean_high) for row in shown]
     if any(row.pooled is not None for row in rows) and verdict.pooling_differs(board, unit):
         columns["Pooled"] = [number(row.pooled) for row in rows]
     if board.tested and board.n_units > 1:
@@ -145,13 +150,14 @@ def _leaderboard(board: Standings, unit: str) -> Table:
         say("Leaderboard on {}{}.", verdict.metric_name(board), f"; {board.better} is better" if board.better else ""),
         known.meaning if known else "",
         "Every class weighs alike." if board.n_classes > 1 else "",
+        annotators.BAND if people and people.mean_low is not None and "" in columns else "",
         "“First in” is the share of resamples that a method wins." if "First in" in columns else "",
     )
     return _table(columns, caption, 2)
 
 
 def _table(columns: dict[str, list[Cell]], caption: str, text_columns: int) -> Table:
-    return Table(list(columns), list(zip(*columns.values(), strict=True)), caption, text_columns)
+    return Table(list(columns), list(itertools.zip_longest(*columns.values(), fillvalue="")), caption, text_columns)
 
 
 def _differences(board: Standings, biases: dict[str, dict], alpha: float | None) -> Iterator[Table]:
@@ -178,12 +184,14 @@ def _difference(row: Standing) -> str:
     return say('{} <span class="muted">({} to {})</span>', number(row.difference, signed=True), *ends)
 
 
-def _intervals(rows: list[Standing]) -> list[Cell]:
+def _intervals(rows: list[Standing], *, banded: bool) -> list[Cell]:
+    """With `banded`, the last row's interval runs behind all."""
     ends = np.array([(row.mean, row.mean_low, row.mean_high) for row in rows], float)
     least, spread = np.nanmin(ends), np.nanmax(ends) - np.nanmin(ends)
     shares = (ends - least) / spread if spread else ends * 0 + 0.5
+    band = shares[-1, 1:].tolist() if banded and not np.isnan(shares[-1]).any() else ()
     return [
-        "" if np.isnan(own).any() else interval_cell(row.method.colour, *own)
+        "" if np.isnan(own).any() else interval_cell(row.method.colour, own[0], own[1], own[2], band)
         for row, own in zip(rows, shares, strict=True)
     ]
 
