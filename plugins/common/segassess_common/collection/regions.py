@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 from segassess_common.images.image import Shape, Window
 from segassess_common.images.windows import corner, extent, grown
 
-MARGIN = 4  # pixels; the rule for cut objects needs as many
 SUFFIX = "_region"  # and its number, after the name of the image or of the time series
 
 
@@ -19,11 +18,11 @@ class Region(NamedTuple):
 
     @property
     def window(self) -> Window:
-        """What its case shows: the box and an ignored margin, so that its edge is that of an ignored area.
+        """What its case shows: the box and one ignored pixel around it, so that its edge is that of an ignored area.
 
         One annotated plane of a volume stays a flat image.
         """
-        return grown(self.box, (MARGIN if extent(self.box)[0] > 1 else 0, MARGIN, MARGIN), self.shape)[0]
+        return grown(self.box, (int(extent(self.box)[0] > 1), 1, 1), self.shape)[0]
 
     @property
     def origin(self) -> Shape:
