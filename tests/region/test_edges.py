@@ -168,6 +168,20 @@ def test_a_region_scores_as_if_all_else_were_ignored(tmp_path, shape):
         assert all(row[name] == expected[name] for name in ("n_gt", "n_pred", "tp", "tp_iou50", "merges"))
 
 
+def test_a_regions_edge_cuts_a_lone_object_and_objects_with_a_rim(tmp_path):
+    cells = boxes(S[6:14, 6:14], S[20:30, 8:18], CUT, shape=SHAPE)
+    truths = {"corner": boxes(S[:20, 30:], shape=SHAPE), "filled": boxes(S[1:, 1:], shape=SHAPE), "rim": cells}
+    images = {
+        "gtDir": truths,
+        "predDir": truths,
+        "regionDir": dict.fromkeys(truths, boxes(S[1:36, 1:40], shape=SHAPE)),
+        "ignoreDir": {"rim": np.uint8(cells == 0)},
+    }
+    folders = {name: write_images(tmp_path / name, own) for name, own in images.items()}
+    table = segassess("region", tmp_path / "out", **folders, maskType="labels").table("region")
+    assert table["n_gt"].to_list() == [0, 0, 2]
+
+
 @needs_data
 def test_the_gaps_of_a_dense_volume_cut_nothing_as_an_area_either():
     truth, prediction = (tifffile.imread(DATA / "em-volume" / f"{name}.tif") for name in ("gt", "pred_gala_1ch"))

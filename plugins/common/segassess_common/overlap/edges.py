@@ -7,15 +7,15 @@ import dataclasses
 import functools
 from collections.abc import Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from segassess_common.collection.dataset import Case
+from segassess_common.collection.regions import Region
 from segassess_common.images.image import Shape, Window
 from segassess_common.images.kinds import KINDS
 from segassess_common.images.masks import Mask
-from segassess_common.images.windows import whole, windows
+from segassess_common.images.windows import corner, extent, whole, windows, within
 from segassess_common.overlap.flat_runs import Grid, complement, intersect, joined, without
 from segassess_common.overlap.objects import Cuts, Objects
 from segassess_common.overlap.runs import OBJECT
@@ -28,24 +28,16 @@ REACH = (1, 3, 3)  # a hand may stop two pixels short of the edge, but does not 
 ENCLOSING = 0.6  # of the objects' outlines. A straight edge or a corner takes at most half of one.
 
 
-class Source(NamedTuple):
-    """One way in which pixels are ignored."""
-
-    pixels: IgnoredPixels
-    extent: Window  # what lies in it but beyond the case is ignored too
-
-
 def with_edges(case: Case, masks: Sequence[Objects], threads: int) -> list[Objects]:
     """The objects of a case's masks, the ground truth's first, able to say which of them are cut."""
     labelled = [mask for mask in case.references.values() if _label_cuts(mask)]
-    if not (case.ignore or labelled):
+    sources = [source for source in (IgnoredPixels(case.ignore, []), IgnoredPixels(None, labelled)) if source]
+    if not sources:
         return list(masks)
-    sources = [Source(IgnoredPixels(case.ignore, []), _with_surroundings(case))] if case.ignore else []
-    sources += [Source(IgnoredPixels(None, labelled), whole(case.shape))] if labelled else []
-    shared = Edges(sources, masks[0], threads) if case.references else None
+    shared = Edges(sources, case.region, masks[0], threads) if case.references else None
 
     def knowing_cuts(objects: Objects) -> Objects:
-        edges = shared or Edges(sources, objects, threads)
+        edges = shared or Edges(sources, case.region, objects, threads)
         return dataclasses.replace(objects, edge=functools.cache(lambda: edges.cuts(objects)))
 
     return [knowing_cuts(objects) for objects in masks]
@@ -57,28 +49,18 @@ def _label_cuts(mask: Mask) -> bool:
     return meaning.ignore_label not in (None, 0) and not (meaning.typing or KINDS[meaning.kind].holds_classes)
 
 
-def _with_surroundings(case: Case) -> Window:
-    """A region's case shows only one pixel of the area around it, which is too thin to be taken for one."""
-    if not (region := case.region):
-        return whole(case.shape)
-    z, y, x = (
-        slice(-radius * (box.start > 0), length + radius * (box.stop < size))
-        for radius, length, box, size in zip(
-            _in_plane(AREA_RADII, case.shape), case.shape, region.box, region.shape, strict=True
-        )
-    )
-    return z, y, x
-
-
 class Edges:
     """The edges of one case. The ground truth settles them for all masks, when they are first asked for."""
 
-    def __init__(self, sources: Sequence[Source], truth: Objects, threads: int) -> None:
+    def __init__(self, sources: Sequence[IgnoredPixels], region: Region | None, truth: Objects, threads: int) -> None:
         self._sources, self._truth = sources, truth
         self._threads = 1 if truth.step == truth.shape else threads
         self._radii, self._reach = (_in_plane(radii, truth.shape) for radii in (AREA_RADII, REACH))
         self._near = tuple(map(sum, zip(self._radii, self._reach, strict=True)))
         self._grid = Grid.around(truth.shape, [2 * radius for radius in self._near])
+        self._box = within(region.box, region.window) if region else whole(truth.shape)
+        # A region's case shows only one pixel of the area around it, which is too thin to be taken for one.
+        self._surroundings = _surroundings(region, self._radii) if region else self._box
 
     def cuts(self, objects: Objects) -> Cuts:
         cut = self._cut_truths if objects is self._truth else self._at_edge(objects)
@@ -100,25 +82,28 @@ class Edges:
 
     @cached_property
     def _strips(self) -> list[np.ndarray]:
-        """For each source of ignored pixels that has edges, the other pixels within their reach."""
+        """For each source of ignored pixels, the other pixels within reach of its edges."""
         grid, truth, strips = self._grid, self._truth, []
-        image = _runs_of(whole(truth.shape), grid)
+        box = _runs_of(self._box, grid)
         for source in self._sources:
-            ignored = joined(grid.flatten(source.pixels.runs(truth.shape, truth.step, self._threads)))
-            counted = without(image, ignored)
-            # An area may go on beyond the image, but the image's own border is no edge.
-            centres = intersect(grid.eroded(complement(counted), self._radii), _runs_of(source.extent, grid), 0)
-            strip = without(counted, grid.eroded(complement(centres), self._near))
-            if len(strip) and not self._encloses_objects(ignored, counted):
-                strips.append(strip)
+            ignored = intersect(joined(grid.flatten(source.runs(truth.shape, truth.step, self._threads))), box, 0)
+            counted = without(box, ignored)
+            strip = self._strip(counted)
+            strips.append(self._strip(box) if len(strip) and self._encloses_objects(ignored, counted) else strip)
         return strips
+
+    def _strip(self, counted: np.ndarray) -> np.ndarray:
+        """An area may go on beyond the image, but the image's own border is no edge."""
+        grid = self._grid
+        centres = intersect(grid.eroded(complement(counted), self._radii), _runs_of(self._surroundings, grid), 0)
+        return without(counted, grid.eroded(complement(centres), self._near))
 
     def _encloses_objects(self, ignored: np.ndarray, counted: np.ndarray) -> bool:
         """Whether the ignored pixels follow the true outlines, as a wide rim or an unlabelled background does."""
         grid, truth = self._grid, self._truth
         steps = (1, grid.row, grid.plane)[: 2 + grid.volume]
         sides = self._pixels_in(truth, [intersect(counted, ignored, way * step) for step in steps for way in (-1, 1)])
-        return bool(sides.sum() > ENCLOSING * _box_surface(truth))
+        return bool(sides.sum() > ENCLOSING * _box_surface(truth, self._surroundings))
 
     def _pixels_in(self, objects: Objects, sets: Sequence[np.ndarray]) -> np.ndarray:
         """Each object's pixels in these sets, summed. Only the windows that hold any are read."""
@@ -155,15 +140,24 @@ def _in_plane(radii: Shape, shape: Shape) -> Shape:
     return radii if shape[0] > 1 else (0, radii[1], radii[2])
 
 
+def _surroundings(region: Region, radii: Shape) -> Window:
+    """The region's case, grown on the sides where the image goes on."""
+    z, y, x = (
+        slice(-radius * (box.start > 0), length + radius * (box.stop < size))
+        for radius, length, box, size in zip(radii, extent(region.window), region.box, region.shape, strict=True)
+    )
+    return z, y, x
+
+
 def _runs_of(window: Window, grid: Grid) -> np.ndarray:
     z, y, x = window
     rows = np.arange(z.start, z.stop)[:, None] * grid.plane + np.arange(y.start, y.stop) * grid.row
     return rows.reshape(-1, 1) + np.array([x.start, x.stop])
 
 
-def _box_surface(objects: Objects) -> int:
+def _box_surface(objects: Objects, image: Window) -> int:
     """The sides of the objects' boxes, off the image's border. A convex object's own pixels have as many."""
     box = objects.box[objects.area > 0]
     sizes = box[:, 3:] - box[:, :3]
-    sides = (box[:, :3] > 0).astype(np.int64) + (box[:, 3:] < objects.shape)
+    sides = (box[:, :3] > corner(image)).astype(np.int64) + (box[:, 3:] < [part.stop for part in image])
     return int((sides * (sizes.prod(axis=1, keepdims=True) // sizes)).sum())
