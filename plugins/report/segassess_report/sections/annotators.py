@@ -19,7 +19,7 @@ Row = dict[str, Any]  # of the table `versus_annotators`
 FINDINGS = {"better": "better", "within_margin": "within the margin", "worse": "worse", "not_shown": "not shown"}
 BAND = "The grey band is the 95% interval of the annotators’ agreement with each other, in the images that they share."
 CLAIMS = {
-    "better": "{} agrees with the annotators better than they agree with each other.",
+    "better": "{} does better than a person: it is closer to the annotators than they are to each other.",
     "within_margin": "{} is as good as a person, to within {}.",
     "worse": "{} is worse than a person.",
     "not_shown": "These data do not show whether {} is better or worse than a person.",
@@ -58,7 +58,19 @@ def finding(study: Study, board: Standings, row: Row) -> Markup:
     elif row["verdict"] == "not_shown":
         advice = say("Nor is it shown to be within {}.", size)
     by_blocks = row["unit"] == BLOCK and board.unit != BLOCK
-    return prose(say("<strong>{}</strong>", claim), evidence, advice, SCOPES[BLOCK] if by_blocks else "")
+    return prose(
+        say("<strong>{}</strong>", claim), evidence, _spread(study, row), advice, SCOPES[BLOCK] if by_blocks else ""
+    )
+
+
+def _spread(study: Study, row: Row) -> str:
+    """One unusual annotator lowers the bar for every method."""
+    if len(study.references) < 3:
+        return ""
+    pairs = study.rows("annotators", metric=row["metric"], role="annotator").drop_nulls("mean")
+    means = pairs.group_by("subject").agg(pl.mean("mean")).sort("mean", "subject").rows()
+    ends = (say("{} ({})", number(mean), quoted(name)) for name, mean in (means[0], means[-1]))
+    return say("“A person” is their average; singly they range from {} to {}.", *ends)
 
 
 def as_standing(row: Row) -> Standing:
