@@ -89,16 +89,17 @@ inputs:
     doc: 'Values or types that are classes, such as 1,2,7. With names, unions and 0: liver=1,core=1+3,stroma=0.'
   maskChannel: {type: 'long?', label: Mask channel, doc: 'Channel of the masks, from 0.'}
   answers: {type: 'File?', label: Answers, doc: 'The answers.csv that review.html saved. They rank the methods; if that stays
-      open, a next round follows.'}
-  questions: {type: 'long?', label: Questions, doc: 'Number of questions in a round. Default: 200.'}
+      open, a next round follows. With ask regions, the windows so far, to draw further ones.'}
+  questions: {type: 'long?', label: Questions, doc: 'Number of questions or windows in a round. Default: 200 questions, or
+      about 30 windows with objects.'}
   ask:
     type:
     - 'null'
     - type: enum
-      symbols: [auto, outlines, points]
+      symbols: [auto, outlines, points, regions]
     label: Ask about
     doc: 'outlines ranks by object F1, points by the Dice of the foreground. auto: outlines where the masks hold separate
-      objects. Default: auto.'
+      objects. regions (only in `review`): windows to correct, which then serve as ground truth. Default: auto.'
   minArea: {type: 'long?', label: Smallest object, doc: 'Objects of fewer pixels are not matched or measured. Default: 3.'}
   alpha: {type: 'double?', label: Significance level, doc: 'Two methods are separated below this p-value. Default: 0.05.'}
   metric:

@@ -28,7 +28,8 @@ inputs:
   answers:
     type: File?
     label: Answers
-    doc: The answers.csv that review.html saved. They rank the methods; if that stays open, a next round follows.
+    doc: The answers.csv that review.html saved. They rank the methods; if that stays open, a next round follows. With ask
+      regions, the windows so far, to draw further ones.
     inputBinding: {prefix: --answers=, separate: false}
   gtDir:
     type:
@@ -421,16 +422,16 @@ inputs:
   questions:
     type: long?
     label: Questions
-    doc: 'Number of questions in a round. Default: 200.'
+    doc: 'Number of questions or windows in a round. Default: 200 questions, or about 30 windows with objects.'
     inputBinding: {prefix: --questions=, separate: false}
   ask:
     type:
     - 'null'
     - type: enum
-      symbols: [auto, outlines, points]
+      symbols: [auto, outlines, points, regions]
     label: Ask about
     doc: 'outlines ranks by object F1, points by the Dice of the foreground. auto: outlines where the masks hold separate
-      objects. Default: auto.'
+      objects. regions (only in `review`): windows to correct, which then serve as ground truth. Default: auto.'
     inputBinding: {prefix: --ask=, separate: false}
   method:
     type:

@@ -2,7 +2,7 @@
 ARG BASE=localhost/segassess/base:0.1.0
 FROM ${BASE}
 LABEL org.opencontainers.image.title="segassess review" \
-      org.opencontainers.image.description="Find the best method without ground truth: write a page of yes-or-no questions, and rank the methods by its answers." \
+      org.opencontainers.image.description="Find the best method without ground truth: write a page of yes-or-no questions, and rank the methods by its answers. Or draw the windows to annotate." \
       org.opencontainers.image.version="0.1.0" \
       org.opencontainers.image.licenses="MIT"
 ENTRYPOINT ["segassess-entry", "review"]

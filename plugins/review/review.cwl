@@ -2,7 +2,8 @@
 cwlVersion: v1.2
 class: CommandLineTool
 label: Rank methods by answering questions
-doc: 'Find the best method without ground truth: write a page of yes-or-no questions, and rank the methods by its answers.'
+doc: 'Find the best method without ground truth: write a page of yes-or-no questions, and rank the methods by its answers.
+  Or draw the windows to annotate.'
 hints:
   DockerRequirement: {dockerPull: 'localhost/segassess/review:0.1.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
@@ -25,7 +26,8 @@ inputs:
   answers:
     type: File?
     label: Answers
-    doc: The answers.csv that review.html saved. They rank the methods; if that stays open, a next round follows.
+    doc: The answers.csv that review.html saved. They rank the methods; if that stays open, a next round follows. With ask
+      regions, the windows so far, to draw further ones.
     inputBinding: {prefix: --answers=, separate: false}
   method:
     type:
@@ -47,16 +49,16 @@ inputs:
   questions:
     type: long?
     label: Questions
-    doc: 'Number of questions in a round. Default: 200.'
+    doc: 'Number of questions or windows in a round. Default: 200 questions, or about 30 windows with objects.'
     inputBinding: {prefix: --questions=, separate: false}
   ask:
     type:
     - 'null'
     - type: enum
-      symbols: [auto, outlines, points]
+      symbols: [auto, outlines, points, regions]
     label: Ask about
     doc: 'outlines ranks by object F1, points by the Dice of the foreground. auto: outlines where the masks hold separate
-      objects. Default: auto.'
+      objects. regions (only in `review`): windows to correct, which then serve as ground truth. Default: auto.'
     inputBinding: {prefix: --ask=, separate: false}
   maskType:
     type: string?

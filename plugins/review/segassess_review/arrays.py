@@ -1,9 +1,10 @@
 """The review as one Python call."""
 
+import dataclasses
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, overload
 
 import polars as pl
 
@@ -13,19 +14,32 @@ from segassess_common.errors import InputError
 from segassess_review.answers import read_answers
 from segassess_review.options import Options
 from segassess_review.review import Review, review_dataset
+from segassess_review.windows import Windows, draw_windows
 
 
+@overload
+def review(
+    images: Source, predictions: Mapping[str, Source], *, ask: Literal["regions"], **options: Any
+) -> Windows: ...
+@overload
+def review(
+    images: Source,
+    predictions: Mapping[str, Source],
+    *,
+    ask: Literal["auto", "outlines", "points"] = ...,
+    **options: Any,
+) -> Review: ...
 def review(
     images: Source,
     predictions: Mapping[str, Source],
     *,
     answers: str | os.PathLike | Mapping[str, object] | pl.DataFrame | None = None,
-    questions: int = 200,
+    questions: int | None = None,
     ask: str = "auto",
     alpha: float = 0.05,
     seed: int = 0,
     **options: Any,
-) -> Review:
+) -> Review | Windows:
     """Draw questions about masks that have no ground truth, and rank the methods by the answers.
 
     Parameters
@@ -35,11 +49,13 @@ def review(
     predictions
         The same for each method, by its name.
     answers
-        Those of all rounds so far: the path of ``answers.csv``, such a table, or a dict by question.
+        Those of all rounds so far: the path of ``answers.csv``, such a table, or a dict by question. For
+        regions, the path of the corrected files or of the last ``review_regions.csv``.
     questions
-        The number of questions in the next round.
-    ask : {"auto", "outlines", "points"}
-        Outlines rank by object F1 at an IoU of 0.5, and points by the Dice of the foreground.
+        The number of questions in the next round, by default 200; or of windows, by default about 30 with objects.
+    ask : {"auto", "outlines", "points", "regions"}
+        Outlines rank by object F1 at an IoU of 0.5, and points by the Dice of the foreground. Regions are windows to
+        correct, which then serve as the ground truth of `evaluate`.
     alpha
         The chance of a false best, and of an interval missing its value.
     seed
@@ -51,6 +67,8 @@ def review(
     -------
     Review
         The `questions` of the next round with their `page`, and with answers the `ranking`.
+    Windows
+        For regions: their `table`, and ``save(folder)`` to write the files to correct.
 
     Examples
     --------
@@ -65,6 +83,11 @@ def review(
     if not isinstance(predictions, Mapping) or not predictions:
         raise InputError("predictions must be a dict of each method's masks, by its name.")
     chosen = Options.from_values(questions=questions, ask=ask, alpha=alpha, seed=seed, **options)
-    sheet = read_answers(Path(answers) if isinstance(answers, str | os.PathLike) else answers)
     methods = {str(name): source for name, source in predictions.items()}
+    if ask == "regions":
+        if not isinstance(answers, str | os.PathLike | None):
+            raise InputError('With ask="regions", answers is the path of the corrected files.')
+        chosen = dataclasses.replace(chosen, answers=Path(answers) if answers else None)
+        return draw_windows(open_dataset(chosen, intensity=images, predictions=methods, all_channels=True), chosen)
+    sheet = read_answers(Path(answers) if isinstance(answers, str | os.PathLike) else answers)
     return review_dataset(open_dataset(chosen, intensity=images, predictions=methods, all_channels=True), chosen, sheet)

@@ -27,20 +27,31 @@ class _Pooled(NamedTuple):
     objects: dict[str, Objects]  # kept for a slide, which is then read only where a question lies
 
 
+class PooledDataset(NamedTuple):
+    methods: list[str]  # in an order that their masks fix, which is that of the pools' columns
+    fingerprint: bytes
+    pools: list[Pool]  # by image
+    objects: list[dict[str, Objects]]
+
+
+def pool_dataset(dataset: Dataset, options: Options) -> PooledDataset:
+    def pool(case: Case, scan: Scan, threads: int) -> _Pooled:
+        digests = [hashlib.sha256(found.sums[:, FIRST:].tobytes()).digest() for found in scan.predictions.values()]
+        kept = scan.predictions if math.prod(case.shape) >= LARGE_PIXELS else {}
+        return _Pooled(pool_objects(scan, options.min_area), digests, kept)
+
+    pooled = list(scan_dataset(dataset, options, pool, all_pairs=True).values())
+    order, fingerprint = identify(dataset, [found.digests for found in pooled], f"objects {options.min_area}")
+    pools = [found.pool._replace(iou=found.pool.iou[:, order]) for found in pooled]
+    return PooledDataset([dataset.methods[at] for at in order], fingerprint, pools, [found.objects for found in pooled])
+
+
 class ObjectCollection:
     metric = "f1_iou50"
 
     def __init__(self, dataset: Dataset, options: Options) -> None:
-        def pool(case: Case, scan: Scan, threads: int) -> _Pooled:
-            digests = [hashlib.sha256(found.sums[:, FIRST:].tobytes()).digest() for found in scan.predictions.values()]
-            kept = scan.predictions if math.prod(case.shape) >= LARGE_PIXELS else {}
-            return _Pooled(pool_objects(scan, options.min_area), digests, kept)
-
-        pooled = list(scan_dataset(dataset, options, pool, all_pairs=True).values())
-        order, self.fingerprint = identify(dataset, [found.digests for found in pooled], f"objects {options.min_area}")
-        self.methods = [dataset.methods[method] for method in order]
-        self._cases, self._objects = dataset.cases, [found.objects for found in pooled]
-        pools = [found.pool._replace(iou=found.pool.iou[:, order]) for found in pooled]
+        self.methods, self.fingerprint, pools, self._objects = pool_dataset(dataset, options)
+        self._cases = dataset.cases
         self.survey = (
             ObjectSurvey(pools, [case.shape for case in self._cases])
             if any(len(pool.group) for pool in pools)

@@ -15,7 +15,7 @@ from segassess_review.answers import AnswerSheet
 from segassess_review.choosing import holds_objects
 from segassess_review.collection import Collection
 from segassess_review.object_collection import ObjectCollection
-from segassess_review.options import PAGE, Options
+from segassess_review.options import PAGE, QUESTIONS, Options
 from segassess_review.page import question_page
 from segassess_review.pictures import Shown, show
 from segassess_review.point_collection import PointCollection
@@ -52,6 +52,8 @@ class Review(NamedTuple):
 
 
 def review_dataset(dataset: Dataset, options: Options, sheet: AnswerSheet) -> Review:
+    if options.ask == "regions":
+        raise InputError("--ask regions writes files to annotate, and no report. Use it with `segassess review`.")
     collection = (ObjectCollection if _asks_outlines(dataset, options, sheet) else PointCollection)(dataset, options)
     sheet.check(collection.fingerprint, collection.survey)
     number = 1 + max((question.round.number for question in sheet.answers), default=0)
@@ -60,9 +62,8 @@ def review_dataset(dataset: Dataset, options: Options, sheet: AnswerSheet) -> Re
         upcoming, ranking = _rank(collection, sheet, upcoming, options.alpha)
     if not collection.survey:
         log.warning("All masks are empty, so there is nothing to ask about.")
-    asked = (
-        collection.survey.ask(upcoming, options.questions, sheet.answers) if collection.survey and upcoming.aim else {}
-    )
+    size = options.questions or QUESTIONS
+    asked = collection.survey.ask(upcoming, size, sheet.answers) if collection.survey and upcoming.aim else {}
     if ranking is not None and not asked:  # everything has been asked
         ranking = ranking.with_columns(more_answers=pl.lit(0, pl.Int64))
     shown = _show(dataset, collection, asked)

@@ -68,6 +68,11 @@ def find_files(folder: Path, wanted: Wanted) -> Found:
     return _without_strays(in_collection if _images(in_collection) and not has_masks else files)
 
 
+def files_by_folder(folder: Path) -> Iterator[list[Path]]:
+    """The images of `folder`, then those of each folder below it, whoever wrote them."""
+    return ([file.path for file in _images(level)] for level in _walk(folder, (), True, set()))
+
+
 def store_files(store: Path, folders: tuple[str, ...], masks: bool) -> list[File]:
     """The images of a Zarr store. A label set goes by the name of its image, and a pattern can choose it."""
     filename = readable(store.name)

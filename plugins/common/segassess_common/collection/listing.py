@@ -34,6 +34,7 @@ class Listing(NamedTuple):
     single: bool = False  # one file or array, not a collection that happens to hold one
     nameless: bool = False  # an array or a list of them, whose names are only positions
     unread: Sequence[tuple[str, File]] = ()  # passed over for their format, with the names that they would have
+    sampled: bool = False  # drawn windows, which most images are not meant to have
 
 
 def list_source(

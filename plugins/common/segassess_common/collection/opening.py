@@ -212,6 +212,11 @@ def _open_cases(name: str, paired: list[Paired], options: ImageOptions) -> tuple
 
 
 def _in_regions(cases: list[Case], views: Opened) -> list[Case]:
+    for part, found in views:
+        if part.listing.sampled:
+            from segassess_common.drawn.cases import window_cases  # imports Numba
+
+            return window_cases(cases, found[0].image, part.role)
     marks = next((found for part, found in views if part.role.field == "regions"), None)
     if views[0][0].marks_regions and (own := views[0][1][0].image.regions()):
         marks = [as_mask(own, None, REGIONS)] * len(cases)

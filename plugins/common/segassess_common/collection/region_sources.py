@@ -24,6 +24,8 @@ def as_regions(image: Image, channel: int | None) -> Mask:
 def with_regions_settled(paired: list[Paired], *, partial: bool) -> list[Paired]:
     """If any image has regions, those without leave the collection: their truth is nowhere known to be complete."""
     leader = paired[0]
+    if leader.listing.sampled:
+        return paired
     if given := next((part for part in paired if part.role.field == "regions"), None):
         if partial:
             raise InputError(
@@ -38,7 +40,8 @@ def with_regions_settled(paired: list[Paired], *, partial: bool) -> list[Paired]
         return paired
     if not kept:
         raise InputError(NO_REGIONS)
-    warn_of_no_regions(sorted(leader.partners.keys() - kept))
+    if not (given and given.listing.sampled):
+        warn_of_no_regions(sorted(leader.partners.keys() - kept))
     return [leader._replace(partners={name: name for name in leader.partners if name in kept}), *paired[1:]]
 
 

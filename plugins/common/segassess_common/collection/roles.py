@@ -17,6 +17,7 @@ from segassess_common.collection.stacks import split_stacks
 from segassess_common.collection.time_series import join_frames
 from segassess_common.collection.tracking_challenge import IN_SERIES, frames_of, is_challenge_truth, whole_series
 from segassess_common.collection.unread import warn_of_unread, with_unread_partners
+from segassess_common.drawn.sample import list_sample, refuse_other_images
 from segassess_common.errors import InputError, first_few, log, raise_all
 from segassess_common.images.formats import format_of, split_extension
 from segassess_common.images.image import Image
@@ -98,6 +99,8 @@ def pair_roles(roles: list[Role], axes: str | None = None) -> list[Paired]:
     # One file of ignored areas may serve every frame, so its name is no sign of a time series.
     guides = [found for role, found in zip(roles, listings, strict=True) if not (role.accessory and found.single)]
     listings = [join_frames(listing, [other for other in guides if other is not listing]) for listing in listings]
+    if listings[0].sampled:
+        refuse_other_images(listings[0], {name for listing in listings for name in listing.entries})
     leader = Paired(roles[0], listings[0], {name: name for name in listings[0].entries})
     others = _each(lambda other: _pair(leader, *other), list(zip(roles, listings, strict=True))[1:])
     leader, *others = _with_unread(leader, others)
@@ -125,6 +128,8 @@ def _list(role: Role, roles: list[Role]) -> Listing:
         return Path(source).resolve() if is_path(source) else None
 
     own = place(role.source)
+    if own and role.field in ("references", "regions") and (sample := list_sample(role, roles)):
+        return sample
     sharing = [other for other in roles if own and place(other.source) == own]
     patterns = {pattern for other in sharing for pattern in (other.pattern, other.class_pattern) if pattern}
     rivals = sorted(patterns - {role.pattern})
@@ -187,9 +192,12 @@ def _with_unread(leader: Paired, others: list[Paired]) -> list[Paired]:
 
 def _check_leftovers(leader: Paired, part: Paired) -> None:
     where, unused = part.listing.where, sorted(part.listing.entries.keys() - part.partners.values())
-    if part.role.field in ("ignore", "regions") and not (part.partners or leader.role.pattern):
+    if part.role.field in ("ignore", "regions") and not (
+        part.partners or leader.role.pattern or leader.listing.sampled
+    ):
         raise InputError(f"No mask in {where} ({first_few(unused, 2)}) is named after an image. Rename them.")
-    if unused and part.role.field in ("predictions", "ignore", "regions") and not is_challenge_truth(leader.partners):
+    is_part = leader.listing.sampled or is_challenge_truth(leader.partners)
+    if unused and part.role.field in ("predictions", "ignore", "regions") and not is_part:
         log.warning("Left out of %s, for lack of a partner in %s: %s.", where, leader.role.title, first_few(unused))
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import gzip
+import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,6 +27,7 @@ class Feature(NamedTuple):
     object_type: str  # QuPath's; empty if the file does not say
     classification: str
     plane: tuple[int, int]
+    name: str = ""  # kept only for regions
 
 
 def read_features(path: Path) -> list[Feature]:
@@ -45,6 +47,16 @@ def text_blocks(path: Path) -> Iterator[bytes]:
         while block := file.read(BLOCK_BYTES):
             check_file_size(path, size := size + len(block))
             yield block
+
+
+def mentions(path: Path, pattern: bytes) -> bool:
+    """Searches the text for something short, which is many times faster than parsing it."""
+    tail = b""
+    for block in text_blocks(path):
+        if re.search(pattern, tail + block):
+            return True
+        tail = block[-200:]
+    return False
 
 
 @contextlib.contextmanager
@@ -100,7 +112,8 @@ class _Reader:
             _class_name(properties.get("classification")) or (REGION if properties.get("name") == REGION else ""),
             (plane.get("z", 0), plane.get("t", 0)),
         )
-        return Feature(self._stored(list(_polygons(geometry))), *self._shared.setdefault(traits, traits))
+        feature = Feature(self._stored(list(_polygons(geometry))), *self._shared.setdefault(traits, traits))
+        return feature._replace(name=str(properties.get("name") or "")) if feature.classification == REGION else feature
 
     def _stored(self, polygons: list[Any]) -> Rings:
         """Of one feature. Those that were shrunk lie in the store already, and mostly in one piece."""

@@ -1,11 +1,12 @@
 """The regions in a GeoJSON file: QuPath's Region* annotations, less its Ignore* ones."""
 
 import dataclasses
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from segassess_common.images.geojson import IGNORE, REGION, Feature, text_blocks
+from segassess_common.images.geojson import IGNORE, REGION, Feature, mentions
 from segassess_common.images.image import Image
 from segassess_common.images.outlines import Outline, Outlines
 
@@ -25,13 +26,7 @@ class Marks(Outlines):
 
 
 def mentions_regions(path: Path) -> bool:
-    """Searches the text, which is many times faster than parsing it."""
-    tail = b""
-    for block in text_blocks(path):
-        if REGION.encode() in tail + block:
-            return True
-        tail = block[-len(REGION) :]
-    return False
+    return mentions(path, re.escape(REGION.encode()))
 
 
 def marks_of(image: Image, regions: Sequence[Feature], features: Sequence[Feature]) -> Marks:

@@ -35,6 +35,10 @@ def _with_classes(options: Any) -> bool:
     return options.has_classes
 
 
+def _asks_questions(options: Any) -> bool:
+    return options.ask != "regions"
+
+
 def _only_files_show(options: Any) -> bool:
     """For the tables that depend on what the masks hold, such as types or scores, which no option promises."""
     return False
@@ -124,9 +128,13 @@ TABLES = {
     "consensus_objects": Table(
         "consensus", ("image", "label"), Shards.STACK_IMAGES, {"label": int, "methods": str}, _only_files_show
     ),
-    "review": Table("review", ("question",), types={"question": str, "kind": str}),
+    "review": Table("review", ("question",), types={"question": str, "kind": str}, when=_asks_questions),
+    "review_regions": Table("review", ("window",), types={"name": str}, when=lambda options: options.ask == "regions"),
     "review_ranking": Table(
-        "review", ("method",), types={"best": bool, "metric": str}, when=lambda options: options.answers
+        "review",
+        ("method",),
+        types={"best": bool, "metric": str},
+        when=lambda options: options.answers and _asks_questions(options),
     ),
     "threshold": Table("threshold", ("image", "method"), Shards.STACK, {"note": str}),
 }
