@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping
 
 import polars as pl
 
-from segassess_common.tables import Tables
+from segassess_common.tables import Tables, schema
 
 REFERENCE = "reference"
 # The tables that also exist for each annotator, as the `method`, against each other one.
-AMONG_ANNOTATORS = {name: f"{name}_annotators" for name in ("pixel", "region", "region_counts", "objects")}
+AMONG_ANNOTATORS = {name: f"{name}_annotators" for name in schema.AMONG_ANNOTATORS}
 
 
 def references_in(table: pl.DataFrame) -> list[str]:

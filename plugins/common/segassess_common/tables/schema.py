@@ -6,8 +6,18 @@ from typing import Any, NamedTuple
 
 FORMAT = 2  # of the tables and records; `format_1` reads the one before
 # The keys that say whose rows these are, with their types. Names stay text even where they look like numbers ("001").
-KEY_TYPES = {"stratum": str, "level": str, "class": int, "method": str, "method_a": str, "method_b": str, "image": str}
+KEY_TYPES = {
+    "reference": str,
+    "stratum": str,
+    "level": str,
+    "class": int,
+    "method": str,
+    "method_a": str,
+    "method_b": str,
+    "image": str,
+}
 IMAGE_KEYS = ("method", "image", "class")
+AMONG_ANNOTATORS = ("pixel", "region", "region_counts", "objects")
 TOTAL_KEYS = ("method", "class")
 NAME_COLUMNS = {column: f"{column}_name" for column in ("class", "gt_class", "pred_class")}
 
@@ -37,6 +47,10 @@ def _with_classes(options: Any) -> bool:
 
 def _asks_questions(options: Any) -> bool:
     return options.ask != "regions"
+
+
+def _with_annotators(options: Any) -> bool:
+    return len(getattr(options, "gt_dir", ())) > 1
 
 
 def _only_files_show(options: Any) -> bool:
@@ -120,6 +134,15 @@ TABLES = {
         "compare", ("stratum", "method"), types={"metrics": str, "unit": str, "best": bool, "within_margin": bool}
     ),
     "bias": Table("compare", ("class", "method")),
+    "annotators": Table(
+        "compare",
+        ("metric", "subject", "reference"),
+        types=dict.fromkeys(("metric", "subject", "role"), str),
+        when=_only_files_show,
+    ),
+    "versus_annotators": Table(
+        "compare", ("metric", "method"), types={"metric": str, "verdict": str}, when=_only_files_show
+    ),
     "image_groups": Table("compare", ("image",), types={"group": str, "stratum": str}),
     "recommend": Table("recommend", ("image", "method"), types={"recommended": bool, "note": str}, with_truth=False),
     "parseg": Table("parseg", ("image", "method"), Shards.STACK_IMAGES, {"note": str}, with_truth=False),
@@ -137,6 +160,11 @@ TABLES = {
         when=lambda options: options.answers and _asks_questions(options),
     ),
     "threshold": Table("threshold", ("image", "method"), Shards.STACK, {"note": str}),
+}
+# With several annotators every table of measurements gains the key `reference`. These have annotators as the methods.
+TABLES |= {
+    f"{name}_annotators": TABLES[name]._replace(shards=Shards.STACK, when=_with_annotators, with_truth=None)
+    for name in AMONG_ANNOTATORS
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 import polars as pl
 
-from segassess_common.tables.references import REFERENCE, against
+from segassess_common.tables.references import AMONG_ANNOTATORS, REFERENCE, against
 
 OF_ALL = ("annotators",)  # its references are its subject
 
@@ -15,6 +15,14 @@ def images_by_reference(tables: Mapping[str, pl.DataFrame]) -> dict[str, int]:
     if REFERENCE not in table.columns:
         return {}
     return dict(table.group_by(REFERENCE).agg(pl.n_unique("image")).sort(REFERENCE).iter_rows())
+
+
+def most_typical(tables: Mapping[str, pl.DataFrame], images: Mapping[str, int]) -> str:
+    """Of the annotators with the most `images`, the one who agrees best with the others."""
+    among = next((AMONG_ANNOTATORS[level] for level in ("region", "pixel") if AMONG_ANNOTATORS[level] in tables), None)
+    rows = tables[among].group_by(REFERENCE).agg(pl.mean("f1").round(9).fill_null(0)).rows() if among else []
+    agreement = dict(rows)
+    return max(images, key=lambda name: (images[name], agreement.get(name, 0)), default="")
 
 
 class AgainstOne(Mapping[str, pl.DataFrame]):

@@ -138,3 +138,17 @@ def with_scope(study: Study, anchor: str, section: Iterable[Block]) -> list[Bloc
         return found
     note = say("{} against {} alone.", SHOWN_AGAINST[anchor], say("<b>{}</b>", quoted(study.shown_reference)))
     return [Paragraph(prose(note, "The tables have every annotator."), "note"), *found]
+
+
+def for_a_paper(study: Study) -> Iterator[str]:
+    if study.references:
+        yield (
+            f"Each of {len(study.references)} annotators served in turn as the ground truth, and an image’s score was "
+            "the mean over those who had annotated it."
+        )
+    if study.has("versus_annotators"):
+        yield (
+            "To compare a method with a person, its score against each annotator was paired with the other annotators’ "
+            "against the same one, in the same test; claims in its favour were Bonferroni-corrected for the number of "
+            "methods."
+        )
