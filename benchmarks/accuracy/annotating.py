@@ -11,48 +11,54 @@ import polars as pl
 
 from benchmarks.accuracy import slides
 from benchmarks.accuracy.slides import Errors
+from segassess_common.tables import Tables
 
-Study = Callable[[np.random.Generator], tuple[pl.DataFrame, np.ndarray]]  # the table `overall`, and the true scores
+PAIRS = 10  # studies that share a call, and so the places of the true objects and the draw of the windows
+ALPHA = 0.05
+Study = Callable[[np.random.Generator], tuple[Tables, np.ndarray]]  # those of `compare`, and the true scores
 
 
 def by_blocks(errors: Errors, images: int = 1, objects: int = 3000) -> Study:
     """The true score is that of the process, of which each slide is one outcome."""
+    errors = errors._replace(pairs=PAIRS)
 
-    def study(random: np.random.Generator) -> tuple[pl.DataFrame, np.ndarray]:
+    def study(random: np.random.Generator) -> tuple[Tables, np.ndarray]:
         parts = (slides.slide_objects(random, errors, objects // images, f"slide{n}") for n in range(images))
-        return slides.verdict(slides.slide_tables(pl.concat(parts))), errors.f1
+        return slides.compared(slides.slide_tables(pl.concat(parts))), errors.f1
 
     return study
 
 
 def by_windows(errors: Errors, windows: int = 30, glass: float = 0.0) -> Study:
     """The true score is that of all tiles."""
+    errors = errors._replace(pairs=PAIRS)
 
-    def study(random: np.random.Generator) -> tuple[pl.DataFrame, np.ndarray]:
+    def study(random: np.random.Generator) -> tuple[Tables, np.ndarray]:
         tiles = slides.collection(random, errors, glass)
-        return slides.verdict(*slides.drawn(tiles, windows)), slides.pooled_f1(tiles)
+        return slides.compared(*slides.drawn(tiles, windows)), slides.pooled_f1(tiles)
 
     return study
 
 
 def rates(study: Study, studies: int, seed: int = 0) -> dict[str, float]:
     """In percent: how often the intervals cover, a wrong or a right method is best, and the mean error of a score."""
-    random, rows = np.random.default_rng(seed), []
-    for _ in range(studies):
-        overall, true = study(random)
-        mean, low, high, best = (overall[name].to_numpy() for name in ("mean", "mean_low", "mean_high", "best"))
-        rival = int(overall["difference"].is_not_null().arg_max() or 0)
-        behind, (least, most) = true[rival] - true[1 - rival], overall.select("^difference_.*$").row(rival)
-        rows.append(
-            {
-                "score covered": np.mean((low <= true) & (true <= high)),
-                "difference covered": None if least is None else float(least <= behind <= most),
-                "false best": float((best & (true <= true[::-1])).any()),
-                "true best": float((best & (true > true[::-1])).any()),
-                "bias": np.mean(mean - true),
-            }
-        )
-    return (100 * pl.DataFrame(rows).mean()).row(0, named=True)
+    random, parts = np.random.default_rng(seed), []
+    for _ in range(studies // PAIRS):
+        tables, true = study(random)
+        mean, low, high = tables["ranking"].sort("method").select("mean", "mean_low", "mean_high").to_numpy().T
+        pairs = tables["pairwise"].filter(pl.col("method_a").str.head(2) == pl.col("method_b").str.head(2))
+        lead, least, most, p = pairs.sort("method_a").select("^difference.*$", "paired_p").to_numpy().T
+        true_lead = true[::2] - true[1::2]
+        best = p < ALPHA  # of two methods, that is the verdict
+        found = {
+            "score covered": (low <= true) & (true <= high),
+            "difference covered": (least <= true_lead) & (true_lead <= most),
+            "false best": best & (lead * true_lead <= 0),
+            "true best": best & (lead * true_lead > 0),
+            "bias": mean - true,
+        }
+        parts.append({name: values.mean() for name, values in found.items()})
+    return (100 * pl.DataFrame(parts).mean()).row(0, named=True)
 
 
 def followed(errors: Errors, first: int, studies: int, *, windows: bool, seed: int = 0) -> dict[str, float]:
@@ -89,7 +95,7 @@ WINDOWS = {
 FORECASTS = {
     f"{first} {'windows' if windows else 'images'}, a lead of {lead}": (Errors(0.001, lead=lead), first, windows)
     for first, windows in ((15, False), (30, True))
-    for lead in (0, 0.03, 0.06)
+    for lead in (0, 0.04)
 }
 
 
@@ -103,4 +109,4 @@ def main(kind: str, studies: int) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 400)
+    main(sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 1000)

@@ -1,10 +1,11 @@
-"""Simulated tables of slides and of drawn windows, in which two methods' errors cluster in space.
+"""Simulated tables of slides and of drawn windows, in which the methods' errors cluster in space.
 
 An object is missed where a standard normal variable is low, and has a false alarm beside it where that is high. Part of
 the variable is a random field of the method's own, so the rates of both errors are known whatever the clustering.
 """
 
 import functools
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +21,6 @@ from segassess_region.totals import region_tables
 
 SIDE = 32  # a slide is this many tiles wide, and the field has one value in each
 AREA = 100  # of every object
-METHODS = ("a", "b")
 
 
 class Errors(NamedTuple):
@@ -28,10 +28,15 @@ class Errors(NamedTuple):
     rate: float = 0.15  # of misses, and of false alarms
     lead: float = 0.0  # by which the rates of b are higher
     share: float = 0.5  # of the variable's variance that is the field's
+    pairs: int = 1  # of methods a and b; many pairs are many studies in one call
+
+    @property
+    def methods(self) -> list[str]:
+        return [f"{pair:02}{name}" if self.pairs > 1 else name for pair in range(self.pairs) for name in "ab"]
 
     @property
     def rates(self) -> np.ndarray:
-        return np.array([self.rate, self.rate + self.lead])
+        return np.tile([self.rate, self.rate + self.lead], self.pairs)
 
     @property
     def f1(self) -> np.ndarray:
@@ -52,7 +57,7 @@ def _field(random: np.random.Generator, reach: float) -> np.ndarray:
 def _chances(random: np.random.Generator, errors: Errors) -> np.ndarray:
     """Of a miss and of a false alarm, as method × 2 × tile."""
     share = errors.share if errors.reach else 0
-    fields = np.array([_field(random, errors.reach or 1) for _ in METHODS])[:, None] * np.array([[1], [-1]])
+    fields = np.array([_field(random, errors.reach or 1) for _ in errors.methods])[:, None] * np.array([[1], [-1]])
     return ndtr((ndtri(errors.rates)[:, None, None] - np.sqrt(share) * fields) / np.sqrt(1 - share))
 
 
@@ -61,7 +66,7 @@ def slide_objects(random: np.random.Generator, errors: Errors, count: int, image
     places = random.uniform(0, SIDE, (2, count))
     tiles = np.ravel_multi_index(tuple(places.astype(int)), (SIDE, SIDE))
     parts = []
-    for method, (miss, alarm) in zip(METHODS, _chances(random, errors)[..., tiles], strict=True):
+    for method, (miss, alarm) in zip(errors.methods, _chances(random, errors)[..., tiles], strict=True):
         missed, alarms = random.random(count) < miss, np.flatnonzero(random.random(count) < alarm)
         rows = np.r_[np.arange(count), alarms]
         kinds = pl.Series(["tp", "fn", "fp"]).gather(np.r_[missed.astype(int), np.full(len(alarms), 2)])
@@ -105,7 +110,7 @@ def collection(random: np.random.Generator, errors: Errors, glass: float = 0.0) 
     names = [f"window{place:04}" for place in random.permutation(SIDE**2)]
     return pl.concat(
         pl.DataFrame({"method": method, "image": names, "class": 1, "tp": true - fn, "fp": fp, "fn": fn})
-        for method, fn, fp in zip(METHODS, missed, alarms, strict=True)
+        for method, fn, fp in zip(errors.methods, missed, alarms, strict=True)
     )
 
 
@@ -121,14 +126,10 @@ def drawn(tiles: pl.DataFrame, count: int) -> tuple[dict[str, pl.DataFrame], lis
     return count_tables(sample), [{"regions": regions}]
 
 
-def verdict(
-    tables: dict[str, pl.DataFrame], records: list | tuple = (), primary: str = "region:f1_iou50"
-) -> pl.DataFrame:
-    """The table `overall`, by method."""
-    options = Options(primary=(primary,), metrics=(primary,))
-    needed = {
-        name: table
-        for name, table in tables.items()
-        if name != {"region": "pixel", "pixel": "region"}[primary.split(":")[0]]
-    }
-    return comparison_tables(needed, options, {}, records)["overall"].sort("method")
+def compared(tables: dict[str, pl.DataFrame], records: Sequence[dict] = ()) -> dict[str, pl.DataFrame]:
+    """On the default primary metric alone."""
+    return comparison_tables(tables, Options(metrics=("region:f1_iou50",)), {}, records)
+
+
+def verdict(tables: dict[str, pl.DataFrame], records: Sequence[dict] = ()) -> pl.DataFrame:
+    return compared(tables, records)["overall"].sort("method")

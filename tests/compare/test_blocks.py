@@ -97,7 +97,7 @@ def test_a_blank_image_and_the_order_of_rows_change_nothing():
 
 
 def test_intervals_cover_where_errors_cluster():
-    found = annotating.rates(annotating.by_blocks(Errors(0.05), objects=1000), 30)
+    found = annotating.rates(annotating.by_blocks(Errors(0.05), objects=1000), 100)
     assert min(found["score covered"], found["difference covered"]) >= 90
 
 

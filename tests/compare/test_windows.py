@@ -86,8 +86,8 @@ def test_the_page_shows_estimates_and_no_mean_over_windows():
 
 
 def test_intervals_cover_where_errors_cluster():
-    found = annotating.rates(annotating.by_windows(Errors(0.1)), 30)
-    assert min(found["score covered"], found["difference covered"]) >= 85
+    found = annotating.rates(annotating.by_windows(Errors(0.1)), 100)
+    assert min(found["score covered"], found["difference covered"]) >= 90
 
 
 def more_images(lead, count=40, **options):
