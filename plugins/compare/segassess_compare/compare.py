@@ -9,8 +9,8 @@ from segassess_common.errors import first_few, log
 from segassess_common.tables import Tables
 from segassess_common.tables.comparable import check_comparable
 from segassess_common.tables.drawn import drawn_probability
-from segassess_common.tables.results import Record
-from segassess_common.tables.scores import OVERALL, WINDOW, image_scores, levels_in
+from segassess_common.tables.results import Record, images_of_regions
+from segassess_common.tables.scores import OVERALL, REGION, WINDOW, image_scores, levels_in
 from segassess_compare.annotators import annotator_tables
 from segassess_compare.bias import bias_table
 from segassess_compare.choosing import check_metric_names, choose_metrics
@@ -33,7 +33,8 @@ def comparison_tables(
     The `records` of those stages say which images are frames of a time series, and whose faults removed any.
     """
     series = {image: name for record in records for image, name in record.get("series", {}).items()}
-    groups = image_groups(images_in(tables), options, variables, series)
+    wholes = images_of_regions(records)
+    groups = image_groups(images_in(tables), options, variables, series, wholes)
     if (probability := drawn_probability(records, groups["image"])) is not None:
         groups = groups.with_columns(group=pl.lit(None, pl.String))  # windows are drawn one by one
     chosen, primaries = choose_metrics(tables, options)
@@ -57,6 +58,8 @@ def comparison_tables(
             made = with_blocks(made, tables, scored, primaries, stratum, options)
         else:
             made = with_windows(made, tables, scored, primaries, stratum, options, probability)
+    if wholes:
+        made = {name: table.with_columns(pl.col("unit").replace("image", REGION)) for name, table in made.items()}
     _warn_of_unused_metrics(ranking)
     _warn_of_too_few_units(made["overall"], groups, options)
     if not options.stratify_by:
@@ -69,13 +72,14 @@ def check_comparison(
     images: Sequence[str],
     options: Options,
     variables: Mapping[str, Variables],
+    wholes: Mapping[str, str] | None = None,
     *,
     boundary: bool = True,
     by_area: bool = True,
 ) -> None:
     """Raise now what `comparison_tables` would raise about the options once these images were measured."""
     check_metric_names(options, boundary, by_area)
-    image_groups(images, options, variables)
+    image_groups(images, options, variables, wholes=wholes)
 
 
 def images_in(tables: Mapping[str, pl.DataFrame]) -> list[str]:
@@ -99,6 +103,8 @@ def _warn_of_too_few_units(overall: pl.DataFrame, groups: pl.DataFrame, options:
     noun, advice = "groups" if options.group_by else "images", ""
     if short["unit"][0] == WINDOW:
         noun = "windows with objects"
+    elif short["unit"][0] == REGION:
+        noun = "regions"
     elif not options.group_by and groups["group"].count():
         noun, advice = "images or time series", " If the frames are independent, give --groupBy image."
     log.warning(

@@ -12,7 +12,7 @@ from segassess_common.tables import Tables
 from segassess_common.tables.comparable import refuse_unlike_options
 from segassess_common.tables.files import read_table
 from segassess_common.tables.references import AMONG_ANNOTATORS
-from segassess_common.tables.results import Record, ResultTables
+from segassess_common.tables.results import Record, ResultTables, images_of_regions
 from segassess_common.tables.scores import levels_in
 from segassess_compare import blocks
 from segassess_compare.bias import OBJECT_COLUMNS
@@ -36,7 +36,10 @@ def read_results(
         tables["selection"] = pl.concat(map(read_table, results.files["selection"]), how="diagonal_relaxed")
     sources = [record.get("variables", {}) for record in results.records]
     if pattern:
-        sources.append(_variables_in_names(pattern, images_in(tables)))
+        wholes = images_of_regions(results.records)
+        names = {image: wholes.get(image, image) for image in images_in(tables)}
+        named = _variables_in_names(pattern, sorted(set(names.values())))
+        sources.append({image: named[whole] for image, whole in names.items()})
     variables: dict[str, Variables] = {}
     for source in sources:
         for image, found in source.items():

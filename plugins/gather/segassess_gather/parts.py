@@ -1,12 +1,14 @@
 """The parts to be joined. A part is one run of one stage, known by the record that it left."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from segassess_common.collection.regions import whole_series
 from segassess_common.errors import InputError, raise_all
 from segassess_common.options import ImageOptions, by_folder
 from segassess_common.tables.files import SUFFIXES
+from segassess_common.tables.format_1 import series_of
 from segassess_common.tables.results import Record, ResultTables
 
 
@@ -74,3 +76,10 @@ def for_folder(text: str | None, folder: str) -> str | None:
 def skipped_images(parts: Iterable[Part]) -> dict[str, str]:
     """The reason, for each image that any part skipped."""
     return dict(sorted(entry for part in parts for entry in part.record["skipped"].items()))
+
+
+def is_skipped(image: str, record: Record, skipped: Mapping[str, str]) -> bool:
+    """A file that could not be opened is skipped under its own name, with all its time points and regions."""
+    series, region = series_of(image, record), record.get("regions", {}).get(image)
+    wholes = (region["image"], whole_series(series or "")) if region else ()
+    return any(name in skipped for name in (image, series, *wholes))

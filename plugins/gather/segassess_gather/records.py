@@ -9,7 +9,7 @@ from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.collection.readings import with_line
 from segassess_common.tables import Tables
 from segassess_common.tables.results import Record, tagged_options
-from segassess_gather.parts import Part, by_stage, for_folder, skipped_images
+from segassess_gather.parts import Part, by_stage, for_folder, is_skipped, skipped_images
 
 
 def merged_records(parts: Sequence[Part], tables: Tables, table_format: str) -> Iterator[Record]:
@@ -23,8 +23,14 @@ def merged_records(parts: Sequence[Part], tables: Tables, table_format: str) -> 
         record["files"] = sorted(f"{name}.{table_format}" for name in names)
         record.pop("checksums", None)  # gather.json vouches for these files
         record.pop("mask_names", None)  # of format 1; the tables were read under their images' names
-        for key in record.keys() & {"variables", "series"}:
-            record[key] = {image: found for image, found in sorted(record[key].items()) if image not in skipped}
+        if "regions" in record:  # a box is no list to be joined
+            record["regions"] = {
+                name: own for part in same_stage for name, own in part.record.get("regions", {}).items()
+            }
+        record |= {
+            key: {image: own for image, own in sorted(record[key].items()) if not is_skipped(image, record, skipped)}
+            for key in record.keys() & {"variables", "series", "regions"}
+        }
         if "readings" in record:
             record["readings"] = {name: with_line(reading) for name, reading in record["readings"].items()}
         yield record

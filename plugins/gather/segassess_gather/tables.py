@@ -8,11 +8,10 @@ import polars as pl
 from segassess_common.errors import InputError, first_few, log
 from segassess_common.tables import Tables
 from segassess_common.tables.files import read_table
-from segassess_common.tables.format_1 import series_of
 from segassess_common.tables.references import AMONG_ANNOTATORS, by_reference, for_each_reference
 from segassess_common.tables.results import stack
 from segassess_common.tables.schema import TABLES, Shards
-from segassess_gather.parts import Part, skipped_images
+from segassess_gather.parts import Part, is_skipped, skipped_images
 from segassess_gather.typed import as_one_class
 
 # A shard with no volume in it leaves these columns out of `objects`.
@@ -71,8 +70,7 @@ def _without(skipped: dict[str, str], table: pl.DataFrame, part: Part) -> pl.Dat
     """An image that any part skipped leaves every table, so that all methods are judged on the same images."""
     if not skipped or not len(table):
         return table
-    # A file that could not be opened is skipped under its own name, with all its time points.
-    dropped = [image for image in table["image"].unique() if {image, series_of(image, part.record)} & skipped.keys()]
+    dropped = [image for image in table["image"].unique() if is_skipped(image, part.record, skipped)]
     return table.filter(~pl.col("image").is_in(dropped))
 
 

@@ -28,6 +28,7 @@ def evaluate(
     *,
     intensity: Source | None = None,
     background: Source | None = None,
+    region_dir: Source | None = None,
     **options: Any,
 ) -> Results:
     """Do what ``segassess run`` does, and return its tables.
@@ -45,6 +46,8 @@ def evaluate(
         Without it and `gt`, twelve thresholds of `intensity` are ranked.
     intensity, background
         The images, and for thresholding the same scenes on another backdrop.
+    region_dir
+        Masks or outlines that say where the ground truth is complete. Only those regions are scored.
     **options
         Those of ``segassess run`` in snake case, such as ``match="iou"`` or ``features="all"``.
 
@@ -60,7 +63,7 @@ def evaluate(
     >>> results.region.select("method", "tp", "fn").rows()
     [('exact', 2, 0), ('half', 1, 1)]
     """
-    chosen = Options.from_values(**options)
+    chosen = Options.from_values(**options, region_dir=next(iter(_paths([region_dir])), None))
     others = _paths([intensity, background]) + input_paths(chosen)
     references = _by_annotator(gt, others + _paths(_members(predictions)))
     others += _paths(references.values())
@@ -68,7 +71,7 @@ def evaluate(
     masks = tempfile.TemporaryDirectory(prefix="segassess-")
     with contextlib.ExitStack() as on_failure, _collected_warnings() as warnings:
         on_failure.callback(masks.cleanup)
-        dataset = open_inputs(chosen, references, methods, intensity, background)
+        dataset = open_inputs(chosen, references, methods, intensity, background, region_dir)
         dataset, tables, pages = pipeline.assess(dataset, chosen, Path(masks.name))
         on_failure.pop_all()
     paths = others + _paths(methods.values())

@@ -22,7 +22,9 @@ def open_inputs(
     predictions: Mapping[str, Source],
     intensity: Source | None,
     background: Source | None,
+    regions: Source | None = None,
 ) -> Dataset:
+    """`regions` stands for ``--regionDir``, and may be arrays."""
     if references and not predictions:
         raise InputError("There is ground truth but nothing to score. Give each method's masks with --predDir.")
     if not references and intensity is None:
@@ -36,6 +38,7 @@ def open_inputs(
         "pred_dir": predictions or None,
         "int_dir": intensity,
         "background_dir": background,
+        "region_dir": options.reading.region_dir if regions is None else regions,
     }
     _check_effects(options, {name: None if source is None else True for name, source in sources.items()})
     dataset = open_references(
@@ -44,12 +47,14 @@ def open_inputs(
         predictions=predictions,
         intensity=intensity,
         background=background,
+        regions=regions,
         all_channels=True,
         meanwhile=warm_up if references else None,
     )
     if not dataset.cases:
         raise InputError(f"The shard {options.reading.shard} holds no images. Use fewer shards.")
-    asked_images(options.report.show, [case.name for case in dataset.cases], sharded=bool(options.reading.shard))
+    images = {case.name: case.image for case in dataset.cases}
+    asked_images(options.report.show, images, sharded=bool(options.reading.shard))
     return dataset
 
 

@@ -34,8 +34,14 @@ class Run:
         variables = {case.name: case.variables for case in self.dataset.cases}
         check(self.dataset, self.options.features)
         region = self.options.region.for_classes(self.dataset.classes, self.dataset.class_names)
+        wholes = {case.name: case.image for case in self.dataset.cases if case.region}
         check_comparison(
-            list(variables), self.options.compare, variables, boundary=region.boundary, by_area=region.weighs_surfaces
+            list(variables),
+            self.options.compare,
+            variables,
+            wholes,
+            boundary=region.boundary,
+            by_area=region.weighs_surfaces,
         )
 
     def threshold(self) -> None:

@@ -10,6 +10,7 @@ from segassess_common.collection.dataset import Dataset
 from segassess_common.errors import InputError, first_few
 from segassess_common.parallel import worker_count
 from segassess_common.tables.results import Record
+from segassess_common.tables.scores import REGION, WINDOW
 from segassess_report.blocks import Block, Figure, Pictures, Section
 from segassess_report.gallery.painting import SIDE, shrunk
 from segassess_report.options import PAGE, Options
@@ -116,6 +117,11 @@ def _html(study: Study, sections: list[Section]) -> bytes:
         "embedded": lambda layer, side: base64.b64encode(shrunk(layer, side)).decode(),
     }
     facts = {"method": len(study.methods), "image": len(study.images)}
+    if study.wholes:
+        facts |= {
+            "image": len(set(study.wholes.values())),
+            WINDOW if study.unit == WINDOW else REGION: len(study.wholes),
+        }
     if study.groups and study.unit != "image":
         facts["group" if study.unit == "group" else "time series"] = len(set(study.groups.values()))
     if len(study.classes) > 1:

@@ -1,7 +1,7 @@
 """Reads the folders that other stages wrote, stacking tables of one name."""
 
 import json
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -57,6 +57,11 @@ class ResultTables(Mapping[str, pl.DataFrame]):
 
     def __len__(self) -> int:
         return len(self.files)
+
+
+def images_of_regions(records: Iterable[Record]) -> dict[str, str]:
+    """The image that each region was cut from."""
+    return {name: region["image"] for record in records for name, region in record.get("regions", {}).items()}
 
 
 def tagged_options(record: Record, *tags: str) -> set[str]:

@@ -23,6 +23,7 @@ FEWEST_OBJECTS = 10  # a histogram of fewer true objects is noise
 RESAMPLES = 2000
 FEWEST_FOR_BOOTSTRAP = 30  # with fewer units its intervals are too narrow
 BLOCK, WINDOW = "block", "window"  # the units whose counts are pooled, as the column `unit` calls them
+REGION = "region"  # a unit that is scored as an image is
 BLOCKS = 8  # to an image; more would be smaller than the patches in which errors cluster
 FEWEST_FOR_BLOCKS = 1000  # true objects
 

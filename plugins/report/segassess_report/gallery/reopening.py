@@ -8,14 +8,16 @@ import polars as pl
 
 from segassess_common.collection.annotators import open_references
 from segassess_common.collection.dataset import Dataset
+from segassess_common.collection.listing import Source
 from segassess_common.collection.methods import name_methods
+from segassess_common.collection.region_cases import recorded_boxes
 from segassess_common.declare import options_of
 from segassess_common.errors import InputError, first_few
 from segassess_common.options import MaskOptions, ScanOptions
 from segassess_common.tables.results import Record
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
 
-NOT_INHERITED = ("workers", "shard", "ignore_dir")  # they belong to one run, or to one machine
+NOT_INHERITED = ("workers", "shard", "ignore_dir", "region_dir")  # they belong to one run, or to one machine
 
 
 def reopen(
@@ -47,6 +49,7 @@ def reopen(
         truth,
         predictions=_methods(study, folders, names),
         intensity=intensity,
+        regions=_regions(study),
         all_channels=True,
     )
     if study.images and not {case.name for case in dataset.cases} & set(study.images):
@@ -55,6 +58,17 @@ def reopen(
             f"({first_few(study.images, 3)}). Give the folders that the results were made from."
         )
     return dataset
+
+
+def _regions(study: Study) -> Source | None:
+    """The boxes that ``--regionDir`` gave. Regions that the ground truth marks are found there again."""
+    if not study.setting("regionDir"):
+        return None
+    regions, series = (
+        {image: found for record in study.records for image, found in record.get(key, {}).items()}
+        for key in ("regions", "series")
+    )
+    return recorded_boxes(regions, series)
 
 
 def _options(study: Study, given: MaskOptions) -> ScanOptions:

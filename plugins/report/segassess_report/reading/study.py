@@ -17,9 +17,9 @@ from segassess_common.errors import InputError
 from segassess_common.metrics import Metric, metrics_of
 from segassess_common.tables.class_names import recorded_names
 from segassess_common.tables.drawn import drawn_probability
-from segassess_common.tables.results import Record
+from segassess_common.tables.results import Record, images_of_regions
 from segassess_common.tables.schema import TABLES
-from segassess_common.tables.scores import LEVELS, WINDOW, ImageScores, image_scores
+from segassess_common.tables.scores import LEVELS, REGION, WINDOW, ImageScores, image_scores
 from segassess_common.units import unit_in_words
 from segassess_report.methods import Method, style_methods
 from segassess_report.reading.asked import asked_images
@@ -122,10 +122,16 @@ class Study:
         return sorted(self._distinct("image", (*LEVELS, "objects")) or self._distinct("image", WITHOUT_TRUTH))
 
     @cached_property
+    def wholes(self) -> dict[str, str]:
+        """If regions were scored, the image of each."""
+        known = images_of_regions(self.records)
+        return {image: known[image] for image in self.images if image in known} if known else {}
+
+    @cached_property
     def asked(self) -> list[str]:
         """The images that the user wants to see, if any."""
         images = sorted({*self.images, *self._distinct("image", WITHOUT_TRUTH)}) if self._show else []
-        return asked_images(self._show, images, sharded=bool(self.setting("shard")))
+        return asked_images(self._show, {i: self.wholes.get(i, i) for i in images}, sharded=bool(self.setting("shard")))
 
     def _distinct(self, column: str, names: Sequence[str]) -> set:
         """The values in those tables that have any; the largest tables are read only for lack of others."""
@@ -160,7 +166,7 @@ class Study:
         if asked := self.setting("groupBy"):
             return "image" if list(asked) == ["image"] else "group"
         if not self.groups:
-            return "image"
+            return REGION if self.wholes else "image"
         if self.setting("alpha") is None:  # without the record of `compare`, groups may be of any kind
             return "group"
         return "time series" if self.groups.keys() >= set(self.images) else "sample"

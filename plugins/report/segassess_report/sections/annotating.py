@@ -3,10 +3,11 @@
 These sentences are plain text, since the terminal prints them too.
 """
 
-from segassess_common.tables.scores import BLOCK, BLOCKS, FEWEST_FOR_BLOCKS, WINDOW
+from segassess_common.tables.scores import BLOCK, BLOCKS, FEWEST_FOR_BLOCKS, REGION, WINDOW
 from segassess_report.words import counted, number, plural
 
 SCOPES = {
+    REGION: "Only the annotated regions were scored. Regions of one image speak for that image, and not for others.",
     BLOCK: f"The intervals and tests come from {BLOCKS} spatial blocks of each image, so this claim is about these "
     "images, and not about new ones.",
     WINDOW: "The scores are estimates for the whole collection from which the windows were drawn, so this claim is "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 from markupsafe import Markup
 
-from segassess_common.tables.scores import FEWEST_OBJECTS, WINDOW
+from segassess_common.tables.scores import FEWEST_OBJECTS, REGION, WINDOW
 from segassess_region.boundary.metrics import WHOLE_DISTANCES
 from segassess_report.blocks import Block, Cell, Folded, Heading, Paragraph, Table, interval_cell
 from segassess_report.reading.headlines import headline_features
@@ -284,6 +284,10 @@ def _small_print(study: Study, board: Standings) -> Markup:
         )
     if board.by_parts or study.unit == WINDOW:
         units = Markup()
+    elif study.unit == REGION:
+        units = say(
+            "The tests take the regions as independent; to count images instead, give {}.", code("--groupBy image")
+        )
     elif study.unit == "image":
         units = say(
             "The tests take the images as independent; if several share a patient or a well, give {}.",

@@ -10,7 +10,7 @@ from segassess_common.class_definitions import definitions_of
 from segassess_common.entries import name_and_value, split_entries
 from segassess_common.metrics import Metric, metrics_of
 from segassess_common.tables.results import tagged_options
-from segassess_common.tables.scores import FEWEST_FOR_BOOTSTRAP, FEWEST_OBJECTS, LEVELS, RESAMPLES, WINDOW
+from segassess_common.tables.scores import FEWEST_FOR_BOOTSTRAP, FEWEST_OBJECTS, LEVELS, REGION, RESAMPLES, WINDOW
 from segassess_report.blocks import Block, Folded, Heading, Paragraph, Table
 from segassess_report.reading.candidates import judged_images
 from segassess_report.reading.headlines import too_few_to_select
@@ -76,6 +76,9 @@ def _with_truth(study: Study) -> Iterator[str]:
     if not study.has(*WITH_TRUTH):
         return
     images = f" on {counted(len(study.images), 'image')}" if study.images else ""
+    if study.wholes:
+        parts = counted(len(study.wholes), WINDOW if study.unit == WINDOW else REGION)
+        images = f" in {parts} of {counted(len(set(study.wholes.values())), 'image')}"
     yield (
         f"Segmentations by {counted(len(study.methods), 'method')} were compared with the ground truth{images} using "
         f"segassess {version(study)}, which implements the metrics of Goyal et al. (BMC Bioinformatics 24, 388, 2023)."
@@ -175,7 +178,9 @@ def _statistics(study: Study) -> Iterator[str]:
     )
     if study.unit == "group":
         yield say("Scores were averaged within each {} (n = {}).", _names(study, "groupBy", "group"), board.n_averaged)
-    elif study.unit not in ("image", WINDOW):
+    elif study.wholes and study.unit == "image":
+        yield f"Scores were averaged over the regions of each image (n = {board.n_averaged})."
+    elif study.unit not in ("image", REGION):
         yield f"Scores were averaged over the frames of each time series (n = {board.n_averaged})."
     yield from _tests(study, board)
 
