@@ -28,7 +28,8 @@ def summary(tables: Tables, folder: Path, names: Mapping[int, str]) -> str:
         pick = "" if "review_ranking" in tables else f"\n{board_text(_recommendations(tables))}\n{PROVISIONAL}\n"
         return f"{pick}{review_summary(tables, folder)}\nReport: {folder / PAGE}"
     ranking, overall = (_all_strata(tables[name]) for name in ("ranking", "overall"))
-    board = _leaderboard(ranking, overall, tables.get("mpq"), tables.get("coco"))
+    pooled = {} if "annotators" in tables else tables  # each annotator has pooled scores of their own
+    board = _leaderboard(ranking, overall, pooled.get("mpq"), pooled.get("coco"))
     verdict = " ".join(filter(None, [_verdict(overall), *_outlook(overall), _versus_people(tables, overall)]))
     if any(name.endswith(WHOLE_DISTANCES) for name in board.columns):
         verdict = f"{verdict} Distances are in {unit_in_words(tables['region'][UNIT][0])}.".strip()

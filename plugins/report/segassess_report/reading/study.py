@@ -23,7 +23,7 @@ from segassess_common.tables.scores import LEVELS, REGION, WINDOW, ImageScores, 
 from segassess_common.units import unit_in_words
 from segassess_report.methods import Method, style_methods
 from segassess_report.reading.asked import asked_images
-from segassess_report.reading.references import AgainstOne, images_by_reference
+from segassess_report.reading.references import AgainstOne, images_by_reference, most_typical
 
 WITH_TRUTH = tuple(name for name, table in TABLES.items() if table.with_truth is True)
 WITHOUT_TRUTH = tuple(name for name, table in TABLES.items() if table.with_truth is False)
@@ -41,7 +41,7 @@ class Study:
     ) -> None:
         done = images_by_reference(tables)
         self.references = list(done)  # the annotators, if there are several
-        self.shown_reference = max(done, key=done.__getitem__, default="")
+        self.shown_reference = most_typical(tables, done)
         self.all_tables = tables
         self.tables = AgainstOne(tables, self.shown_reference) if done else tables
         self.dataset = dataset.of(self.shown_reference) if isinstance(dataset, Annotated) else dataset

@@ -17,6 +17,7 @@ from segassess_report.reading.headlines import too_few_to_select
 from segassess_report.reading.matches import headline_rule, option_rule
 from segassess_report.reading.standings import Standings, overall_standings, primary_standings
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
+from segassess_report.sections import annotators
 from segassess_report.sections.annotating import METHODS
 from segassess_report.sections.answered import followed, methods_paragraph
 from segassess_report.sections.scores import TITLES
@@ -95,6 +96,7 @@ def _with_truth(study: Study) -> Iterator[str]:
         ranking = ", and ranked with CatBoost" if study.tables["selection"]["ranked_by"][0] == "catboost" else ""
         yield f"Metrics were selected by principal component analysis{ranking}."
     yield from _statistics(study)
+    yield from annotators.for_a_paper(study)
 
 
 def _matching(study: Study) -> Iterator[str]:
