@@ -24,7 +24,8 @@ from segassess_common.parallel import map_threads
 
 # Ignored pixels are an area where a box of these radii fits in them. Thinner ones are a rim, a seam or a speck.
 AREA_RADII = (3, 3, 3)
-REACH = (1, 3, 3)  # a hand may stop two pixels short of the edge, but does not miss a plane
+# From such a box's centre to three pixels, or one plane, beyond it: a hand may stop two pixels short of the edge.
+NEAR = (4, 6, 6)
 ENCLOSING = 0.6  # of the objects' outlines. A straight edge or a corner takes at most half of one.
 
 
@@ -55,8 +56,7 @@ class Edges:
     def __init__(self, sources: Sequence[IgnoredPixels], region: Region | None, truth: Objects, threads: int) -> None:
         self._sources, self._truth = sources, truth
         self._threads = 1 if truth.step == truth.shape else threads
-        self._radii, self._reach = (_in_plane(radii, truth.shape) for radii in (AREA_RADII, REACH))
-        self._near = tuple(map(sum, zip(self._radii, self._reach, strict=True)))
+        self._radii, self._near = (_in_plane(radii, truth.shape) for radii in (AREA_RADII, NEAR))
         self._grid = Grid.around(truth.shape, [2 * radius for radius in self._near])
         self._box = within(region.box, region.window) if region else whole(truth.shape)
         # A region's case shows only one pixel of the area around it, which is too thin to be taken for one.

@@ -146,6 +146,8 @@ def _preparation(study: Study) -> Iterator[str]:
         )
     if study.setting("ignoreLabel") is not None or study.setting("ignoreDir"):
         yield "Areas marked as unannotated were excluded."
+    if study.wholes and study.has("region"):
+        yield "Objects cut by the edge of a region were not counted, unless they made up most of a map of classes."
     if study.setting("dropBorder"):
         yield "Objects cut by the edge of the image were excluded."
     if skipped := skipped_images(study):
