@@ -3,7 +3,7 @@
 import numpy as np
 
 from segassess_common.overlap.components import AREA, FIRST, VALUE
-from segassess_consensus.draft import Pieces, summed_overlap
+from segassess_consensus.draft import Pieces, regrouped
 
 CRUMB = 10  # a piece is one if its object's largest is over this many times its size
 FEWEST = (
@@ -11,11 +11,11 @@ FEWEST = (
 )
 
 
-def without_crumbs(pieces: Pieces, members: np.ndarray, area: np.ndarray, mask_of_overlap: np.ndarray) -> np.ndarray:
+def without_crumbs(pieces: Pieces, members: np.ndarray, area: np.ndarray) -> np.ndarray:
     """The seed that each piece ends up with, or -1. `members` are the seeds' objects, and `area` is each object's."""
     seed = pieces.sums[:, VALUE] - 1
     supported = FEWEST * _support(pieces, seed, area, len(members)) >= members.shape[1]
-    owner = np.where(supported[seed] & ~_is_stray(pieces, seed, members, mask_of_overlap), seed, -1)
+    owner = np.where(supported[seed] & ~_is_stray(pieces, seed, members), seed, -1)
     crumb, other = np.concatenate([pieces.neighbours, pieces.neighbours[:, ::-1]]).T
     while True:  # a crumb may touch only other crumbs
         crumb, other = crumb[owner[crumb] < 0], other[owner[crumb] < 0]
@@ -36,15 +36,19 @@ def first_of_each(group: np.ndarray, *keys: np.ndarray) -> np.ndarray:
 
 def _support(pieces: Pieces, seed: np.ndarray, area: np.ndarray, seeds: int) -> np.ndarray:
     """How many masks have each seed's object, at an IoU above 0.5."""
-    fused, drawn, shared = summed_overlap(np.column_stack([seed[pieces.overlap[:, 0]], pieces.overlap[:, 1:]])).T
-    size = np.bincount(seed, pieces.sums[:, AREA], seeds)
-    return np.bincount(fused[3 * shared > area[drawn] + size[fused]], minlength=seeds)
+    size, support = np.bincount(seed, pieces.sums[:, AREA], seeds), np.zeros(seeds, np.int64)
+    for overlap in pieces.overlaps:
+        fused, drawn, shared = regrouped(overlap, seed).T
+        support[fused[3 * shared > area[drawn] + size[fused]]] += 1
+    return support
 
 
-def _is_stray(pieces: Pieces, seed: np.ndarray, members: np.ndarray, mask: np.ndarray) -> np.ndarray:
+def _is_stray(pieces: Pieces, seed: np.ndarray, members: np.ndarray) -> np.ndarray:
     """Small beside its object's largest piece, unless every mask has all of it in that object."""
     size, largest = pieces.sums[:, AREA], np.zeros(len(members), np.int64)
     np.maximum.at(largest, seed, size)
-    piece, drawn, shared = pieces.overlap.T
-    agreeing = np.bincount(piece[(shared == size[piece]) & (members[seed[piece], mask] == drawn)], minlength=len(size))
+    agreeing = np.zeros(len(size), np.int64)
+    for mask, overlap in enumerate(pieces.overlaps):
+        piece, drawn, shared = overlap.T
+        agreeing[piece[(shared == size[piece]) & (members[seed[piece], mask] == drawn)]] += 1
     return (CRUMB * size < largest[seed]) & (agreeing < members.shape[1])

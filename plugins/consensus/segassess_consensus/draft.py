@@ -12,7 +12,8 @@ from segassess_common.images.windows import corner, extent, windows_touching
 from segassess_common.images.writing import mask_windows
 from segassess_common.overlap import runs as run
 from segassess_common.overlap.components import VALUE, find_components, merge
-from segassess_common.overlap.grouping import connected_groups
+from segassess_common.overlap.grouping import connected_groups, sum_pairs
+from segassess_common.overlap.seams import drain
 from segassess_common.parallel import map_threads
 from segassess_common.progress import tracked
 from segassess_consensus.overlay import Overlay, sum_by_row
@@ -22,14 +23,14 @@ from segassess_consensus.seeds import Seeds, vote
 class Pieces(NamedTuple):
     sums: np.ndarray  # the columns of `components`; VALUE is the seed, from 1
     neighbours: np.ndarray  # pairs that touch
-    overlap: np.ndarray  # rows of (piece, object of a mask, shared pixels)
+    overlaps: list[np.ndarray]  # for each mask, rows of (piece, its object, shared pixels)
     of_fragment: np.ndarray
 
 
 class _Fragments(NamedTuple):
     sums: np.ndarray
     neighbours: np.ndarray
-    overlap: np.ndarray
+    overlaps: list[np.ndarray]
     rim: np.ndarray  # the runs that may touch another window
     packed: dict[Shape, bytes]  # the runs in each of the writer's windows
 
@@ -42,18 +43,20 @@ class Draft:
 
     def pieces(self, threads: int) -> Pieces:
         grid, seams = self._overlay.windows, _Seams(self._overlay.shape)
-        sums, links, overlaps, count = [], [], [], 0
+        sums, links, count = [], [], 0
+        overlaps: list[list[np.ndarray]] = [[] for _ in self._overlay.masks]
         results = tracked(map_threads(self._in_window, grid, threads), len(grid), "Voting")
         for window, found in zip(grid, results, strict=True):
-            found.overlap[:, 0] += count
             found.rim[:, run.COMPONENT] += count
             sums.append(found.sums)
             links += [found.neighbours + count, seams.add(found.rim, window)]
-            overlaps.append(found.overlap)
+            for collected, rows in zip(overlaps, found.overlaps, strict=True):
+                rows[:, 0] += count
+                collected.append(rows)
             for at, packed in found.packed.items():
                 self._places[at].append((self._scratch.tell(), self._scratch.write(packed), count))
             count += len(found.sums)
-        return _joined(*map(np.concatenate, (sums, links, overlaps)))
+        return _joined(drain(sums), drain(links), overlaps)
 
     def paint(self, window: Window, labels: np.ndarray) -> np.ndarray:
         """One of the writer's windows, with one of `labels` for each fragment."""
@@ -73,15 +76,15 @@ class Draft:
         voted = vote(self._seeds, overlay.segments(masks, window), overlay.quorum, window)
         runs = run.encode(voted, window, lambda seeds: seeds.astype(np.int64))
         sums = find_components(runs, overlay.shape)
-        shared = [run.intersections(runs, own) for own in masks]
-        for rows, first in zip(shared, overlay.starts, strict=False):
+        overlaps = [regrouped(run.intersections(runs, own), np.arange(len(sums))) for own in masks]
+        for rows, first in zip(overlaps, overlay.starts, strict=False):
             rows[:, 1] += first
         packed = {
             corner(tile): zlib_ng.compress(runs[_reaching(runs, tile)].tobytes(), 1)
             for tile in windows_touching(window, overlay.shape, self._step)
         }
         rim = runs[_on_rim(runs, window, overlay.shape)]
-        return _Fragments(sums, _neighbours(runs), summed_overlap(np.concatenate(shared)), rim, packed)
+        return _Fragments(sums, _neighbours(runs), overlaps, rim, packed)
 
 
 class _Seams:
@@ -103,9 +106,13 @@ class _Seams:
         return _neighbours(runs)
 
 
-def summed_overlap(rows: np.ndarray) -> np.ndarray:
-    """Rows of (first, second, pixels), with each pair once."""
-    return np.column_stack(sum_by_row(rows[:, :2], rows[:, 2])[:2])
+def regrouped(overlap: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """Rows of (piece, object, pixels) as rows of (the piece's `group`, object, pixels), with each pair once."""
+    if not len(overlap):
+        return overlap.copy()
+    lowest, highest = overlap[:, 1].min(), overlap[:, 1].max()  # a window has few of a slide's objects
+    shift = np.array([0, lowest, 0])
+    return sum_pairs(overlap - shift, group, np.arange(highest - lowest + 1), highest - lowest + 1) + shift
 
 
 def _neighbours(runs: np.ndarray) -> np.ndarray:
@@ -133,8 +140,8 @@ def _reaching(runs: np.ndarray, window: Window) -> np.ndarray:
     return _in_lines(runs, window) & (runs[:, run.START] < window[2].stop) & (runs[:, run.STOP] > window[2].start)
 
 
-def _joined(sums: np.ndarray, links: np.ndarray, overlap: np.ndarray) -> Pieces:
+def _joined(sums: np.ndarray, links: np.ndarray, overlaps: list[list[np.ndarray]]) -> Pieces:
     same = sums[links[:, 0], VALUE] == sums[links[:, 1], VALUE]
     piece, count = connected_groups(len(sums), links[same])
-    overlap[:, 0] = piece[overlap[:, 0]]
-    return Pieces(merge(sums, piece, count), piece[links[~same]], summed_overlap(overlap), piece)
+    by_piece = [regrouped(drain(collected), piece) for collected in overlaps]
+    return Pieces(merge(sums, piece, count), piece[links[~same]], by_piece, piece)

@@ -18,7 +18,7 @@ from segassess_common.overlap.components import FIRST, merge
 from segassess_common.overlap.scan import scan_case
 from segassess_consensus.cores import find_cores
 from segassess_consensus.crumbs import without_crumbs
-from segassess_consensus.draft import Draft, Pieces, summed_overlap
+from segassess_consensus.draft import Draft, Pieces, regrouped
 from segassess_consensus.overlay import Overlay
 from segassess_consensus.seeds import choose_seeds
 from segassess_consensus.support import Support, measure_support
@@ -46,11 +46,11 @@ def fuse_masks(name: str, masks: Sequence[Mask], threads: int, scratch_folder: s
     with tempfile.SpooledTemporaryFile(SCRATCH_IN_MEMORY, dir=scratch_folder) as scratch:
         draft = Draft(overlay, seeds, scratch)
         pieces = draft.pieces(threads)
-        owner = without_crumbs(pieces, seeds.objects, cores.area, overlay.mask_of(pieces.overlap[:, 1]))
+        owner = without_crumbs(pieces, seeds.objects, cores.area)
         label = _numbered(pieces, owner, len(seeds.objects))
         sums = merge(pieces.sums, label, label.max(initial=0) + 1)[1:]
-        overlap = np.column_stack([label[pieces.overlap[:, 0]] - 1, pieces.overlap[:, 1:]])
-        support = measure_support(sums, summed_overlap(overlap[overlap[:, 0] >= 0]), cores.area, overlay)
+        overlaps = (regrouped(rows[label[rows[:, 0]] > 0], label - 1) for rows in pieces.overlaps)
+        support = measure_support(sums, overlaps, cores.area, overlay)
         of_fragment = label[pieces.of_fragment]
         yield Fusion(lambda window: draft.paint(window, of_fragment), support, cores.tally)
 

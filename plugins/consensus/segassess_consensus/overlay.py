@@ -35,9 +35,6 @@ class Overlay:
         self._shown = list(map(_of_chosen_types, masks))
         self._kept: dict[tuple[int, ...], list[np.ndarray]] = {}
 
-    def mask_of(self, objects: np.ndarray) -> np.ndarray:
-        return self.starts.searchsorted(objects, "right") - 1
-
     def runs(self, window: Window) -> list[np.ndarray]:
         """Each mask's runs, whose OBJECT counts from 0 within that mask."""
         if (runs := self._kept.get(corner(window))) is None:

@@ -18,6 +18,7 @@ class Seeds(NamedTuple):
 
     objects: np.ndarray  # [seed, mask]
     centre: np.ndarray  # z, y, x
+    sole: np.ndarray  # for each object of the masks, the seed that it votes for; -1 unless there is just one
     # For each object of the masks, a linked list of the seeds that it votes for.
     listed: np.ndarray  # how many
     head: np.ndarray  # the first entry, or -1
@@ -26,8 +27,11 @@ class Seeds(NamedTuple):
 
 def choose_seeds(cores: Cores) -> Seeds:
     parts = cores.parts
-    founders, *lists = _found(parts.objects, cores.of_object)
-    return Seeds(parts.objects[founders], parts.sums[founders, 1:] / parts.sums[founders, :1], *lists)
+    founders, listed, head, entries = _found(parts.objects, cores.of_object)
+    sole = np.full_like(head, -1)
+    sole[listed == 1] = entries[head[listed == 1], 0]
+    centre = parts.sums[founders, 1:] / parts.sums[founders, :1]
+    return Seeds(parts.objects[founders], centre, sole, listed, head, entries)
 
 
 def vote(seeds: Seeds, segments: Segments, quorum: int, window: Window) -> np.ndarray:
@@ -97,6 +101,7 @@ def _vote(
     votes: np.ndarray,
     members: np.ndarray,
     centre: np.ndarray,
+    sole: np.ndarray,
     listed: np.ndarray,
     head: np.ndarray,
     entries: np.ndarray,
@@ -105,14 +110,29 @@ def _vote(
     for segment in range(len(start)):
         if votes[segment] < quorum:
             continue
-        tied = _leaders(objects[segment], members, listed, head, entries, leaders)
         first, stop = start[segment], start[segment] + length[segment]
+        leaders[0], tied = _clear_leader(objects, segment, votes[segment], sole), 1
+        if leaders[0] < 0:
+            tied = _leaders(objects[segment], members, listed, head, entries, leaders)
         if tied == 1:
-            pixels[first:stop] = leaders[0] + 1
+            for pixel in range(first, stop):
+                pixels[pixel] = leaders[0] + 1
         elif tied:
             z, y = origin[0] + first // (shape[1] * shape[2]), origin[1] + first // shape[2] % shape[1]
             for pixel in range(first, stop):
                 pixels[pixel] = _nearest(leaders[:tied], centre, z, y, origin[2] + pixel % shape[2]) + 1
+
+
+@kernel
+def _clear_leader(objects: np.ndarray, segment: int, votes: int, sole: np.ndarray) -> int:
+    """The seed for which alone most objects vote, as they nearly always do; or -1. This spares the lists."""
+    for mask in range(objects.shape[1]):
+        seed, backers = sole[objects[segment, mask]], 0
+        for other in range(objects.shape[1]):
+            backers += sole[objects[segment, other]] == seed
+        if seed >= 0 and 2 * backers > votes:
+            return seed
+    return -1
 
 
 @kernel

@@ -1,6 +1,6 @@
 """Which masks have each fused object, and how well they agree on it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,15 +26,17 @@ class Support(NamedTuple):
 NO_OBJECTS = Support(np.empty(0, np.int64), np.empty((0, 3)), np.empty((0, 0)), None)
 
 
-def measure_support(sums: np.ndarray, overlap: np.ndarray, area: np.ndarray, overlay: Overlay) -> Support:
-    """`overlap` has rows of (fused object, object of a mask, shared pixels), and `area` is that of the latter."""
-    fused, drawn, shared = overlap.T
-    mask, similarity = overlay.mask_of(drawn), shared / (sums[fused, AREA] + area[drawn] - shared)
-    best = first_of_each(fused * len(overlay.masks) + mask, drawn, -similarity)
-    iou = np.zeros((len(sums), len(overlay.masks)))
-    iou[fused[best], mask[best]] = similarity[best]
+def measure_support(sums: np.ndarray, overlaps: Iterable[np.ndarray], area: np.ndarray, overlay: Overlay) -> Support:
+    """Each mask's `overlaps` are rows of (fused object, its object, shared pixels); `area` is that of the latter."""
+    iou, partners = np.zeros((len(sums), len(overlay.masks))), []
+    for mask, overlap in enumerate(overlaps):
+        fused, drawn, shared = overlap.T
+        similarity = shared / (sums[fused, AREA] + area[drawn] - shared)
+        np.maximum.at(iou[:, mask], fused, similarity)
+        best = overlap[similarity == iou[fused, mask]]
+        partners.append(best[first_of_each(best[:, 0], best[:, 1])])
     centre = sums[:, SUM : SUM + 3] / sums[:, [AREA]]
-    return Support(sums[:, AREA].copy(), centre, iou, _types(overlap[best], sums[:, AREA], overlay))
+    return Support(sums[:, AREA].copy(), centre, iou, _types(np.concatenate(partners), sums[:, AREA], overlay))
 
 
 def _types(partners: np.ndarray, area: np.ndarray, overlay: Overlay) -> np.ndarray | None:
