@@ -186,7 +186,7 @@ def no_ground_truth(tools: Tools) -> Workflow:
     flow.step("report", tools["report"], results=results, gtDir=None, annotator=None, gtPattern=None, **masks)
     _outputs(flow, *steps, "report")
     flow.output("recommendedMasks", "Directory", "The provisional pick of each image.", "recommend/masks")
-    flow.output("consensusMasks", "Directory", "The STAPLE consensus of each image.", "consensus/masks")
+    flow.output("consensusMasks", "Directory", "The consensus of each image.", "consensus/masks")
     flow.output("candidateMasks", "Directory?", "Without predDir, a subfolder for each algorithm.", "candidates/folder")
     return flow
 
