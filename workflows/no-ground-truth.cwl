@@ -138,7 +138,7 @@ outputs:
     pickValue: all_non_null
   cleanedMasks: {type: 'Directory[]?', doc: 'With clean-up, each method''s new masks, in order.', outputSource: clean_up/folders}
   recommendedMasks: {type: Directory, doc: The provisional pick of each image., outputSource: recommend/masks}
-  consensusMasks: {type: Directory, doc: The STAPLE consensus of each image., outputSource: consensus/masks}
+  consensusMasks: {type: Directory, doc: The consensus of each image., outputSource: consensus/masks}
   candidateMasks: {type: 'Directory?', doc: 'Without predDir, a subfolder for each algorithm.', outputSource: candidates/folder}
 steps:
   lists:
