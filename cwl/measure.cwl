@@ -59,9 +59,7 @@ inputs:
   annotator:
     type:
     - 'null'
-    - type: array
-      items: string
-      inputBinding: {prefix: --annotator=, separate: false}
+    - {type: array, items: string}
     label: Annotator name
     doc: 'With several gtDir, the name of each, in their order. Default: the folder''s name.'
   tableFormat:

@@ -68,9 +68,11 @@ class Workflow(Process):
         self.body["inputs"].setdefault(key, unbound(declared))
 
 
-def unbound(declared: Fields) -> Fields:
-    """An input of a tool, without its place on the command line."""
-    return {name: value for name, value in declared.items() if name != "inputBinding"}
+def unbound(declared: Any) -> Any:
+    """An input of a tool, without its place on the command line, or that of its items."""
+    if isinstance(declared, dict):
+        return {name: unbound(value) for name, value in declared.items() if name != "inputBinding"}
+    return list(map(unbound, declared)) if isinstance(declared, list) else declared
 
 
 def joined(*sources: str, optional: bool = False) -> Fields:
