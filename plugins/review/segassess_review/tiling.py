@@ -14,6 +14,7 @@ FEWEST_OBJECTS = 15  # in the average window that has any
 SMALLEST_SIDE = 64
 MOST_PIXELS = 1 << 22
 GROWTH = 1.2
+UNSEEN = np.array([5, 25, 25])  # the extent of an object, if all masks are empty
 
 
 class Tiling(NamedTuple):
@@ -93,12 +94,12 @@ def fit_tiling(shapes: Sequence[Shape], pools: Sequence[Pool], weights: np.ndarr
 
 
 def _typical_extent(pool: Pool) -> np.ndarray:
-    """Along z, y and x: that of the object of a typical pixel, which specks do not sway, in the median method."""
+    """Along z, y and x: the median by width, which neither specks nor a few clumps sway, in the median method."""
     extents = pool.box[:, 3:] - pool.box[:, :3]
     typical = [
-        np.quantile(extents[own], 0.5, axis=0, weights=pool.area[own], method="inverted_cdf")
+        np.quantile(extents[own], 0.5, axis=0, weights=np.sqrt(pool.area[own]), method="inverted_cdf")
         for own in pool.owners.T
         if own.any()
     ]
-    depth, *sides = np.median(typical, axis=0) if typical else (1, 0, 0)
-    return np.array([depth, max(sides), max(sides)], float) if typical else np.full(3, 25.0)
+    depth, *sides = np.median(typical or [UNSEEN], axis=0)
+    return np.array([depth, max(sides), max(sides)])
