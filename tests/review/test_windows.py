@@ -14,6 +14,7 @@ from typer.testing import CliRunner
 
 import segassess as api
 from segassess.__main__ import app
+from segassess_common.images.tracing import annotation, rectangle
 from segassess_review.tiling import Tiling
 from tests.review.annotator import box_of, correct_crops, correct_in_qupath
 from tests.review.person import write_scenes
@@ -206,10 +207,25 @@ def test_a_draft_changed_in_place_and_cellposes_files_count(drawn, folders, tmp_
         mark = tiff.pages.first.software
     tifffile.imwrite(draft, TRUTH[first["image"]][box_of(first)], software=mark)
     beside = drawn.out / "regions/images" / second["name"]
+    tifffile.imwrite(f"{beside}.tif", tifffile.imread(f"{beside}.tif") * 2)
     np.save(f"{beside}_seg.npy", {"masks": 0})
     imwrite(f"{beside}_cp_masks.png", np.ascontiguousarray(TRUTH[second["image"]][box_of(second)]))
     scores = score(drawn.out / "regions", folders, tmp_path / "scores").table("pixel")
     assert scores.filter(method="perfect")["f1"].to_list() == [1, 1]
+
+
+def test_fijis_rois_and_qupaths_ignored_areas_count(drawn, folders, tmp_path):
+    roifile = pytest.importorskip("roifile")
+    first, second = (drawn.table("review_regions")[row] for row in range(2))
+    y, x = first.select("y_start", "x_start").row(0)
+    ignored = annotation(rectangle(y, x, y + 10, x + 20), "Ignore*")
+    truth = correct_in_qupath(drawn.out, first, TRUTH, tmp_path / "gt", lambda found: [*found, ignored])
+    roi = roifile.ImagejRoi(roitype=roifile.ROI_TYPE.RECT, left=2, top=3, right=12, bottom=9)
+    roifile.roiwrite(truth / f"{second['name'].item()}.zip", [roi])
+    scores = score(truth, folders, tmp_path / "scores").table("pixel").filter(method="perfect")
+    counts = {name[-1]: row for name, *row in scores.select("image", "tp", "fn", "fp", "tn").rows()}
+    assert sum(counts["1"]) == np.prod([part.stop - part.start for part in box_of(first.row(0, named=True))]) - 200
+    assert sum(counts["2"][:2]) == 60
 
 
 def on_third_box(change):
@@ -269,6 +285,10 @@ def test_further_rounds_continue_the_draw_until_it_is_the_whole_collection(drawn
         score(truth, folders, tmp_path / truth.name) for truth in (given, folders["intDir"].parent / "gt")
     )
     assert_frame_equal(sampled.table("pixel_total"), whole.table("pixel_total"))
+
+
+def test_run_points_to_review(folders, tmp_path):
+    assert "Use it with `segassess review`" in segassess("run", tmp_path, ask="regions", status=2, **folders).text
 
 
 def test_the_boxes_serve_as_regions_of_full_size_labels(drawn, folders, tmp_path):

@@ -10,14 +10,13 @@ import numpy as np
 
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.drawn import crops
-from segassess_common.drawn.names import UNCHECKED, DrawnWindow
+from segassess_common.drawn.names import CROPS, LABELS, QUPATH, UNCHECKED, DrawnWindow
 from segassess_common.images.geojson import REGION
 from segassess_common.images.kinds import KINDS
 from segassess_common.images.tracing import Json, annotation, feature_collection, rectangle, trace_labels
 from segassess_common.images.windows import extent
 from segassess_common.overlap.objects import Objects
 from segassess_common.overlap.scan import find_objects
-from segassess_review.options import CROPS, LABELS, QUPATH
 
 TAB = 16  # a window's side, over that of its tab
 

@@ -8,8 +8,8 @@ from typing import Any
 from segassess_common.cli.board import printable
 from segassess_common.declare import options_of
 from segassess_common.drawn.finding import CHECKED
+from segassess_common.drawn.names import CROPS, FOLDER, LABELS, QUPATH
 from segassess_common.options import Intensities, MaskOptions, Predictions, SmallestObject
-from segassess_review.options import CROPS, LABELS, QUPATH, WINDOWS_FOLDER
 from segassess_review.windows import Windows
 
 
@@ -17,7 +17,7 @@ def instructions(windows: Windows, arguments: Any) -> str:
     if not (count := len(windows.table)):
         return "Every window has been drawn already."
     out, objects = arguments.out_dir, windows.table["objects"]
-    folder = out / WINDOWS_FOLDER
+    folder = out / FOLDER
     scoring = [
         "segassess",
         "run",
@@ -34,7 +34,7 @@ def instructions(windows: Windows, arguments: Any) -> str:
     ]
     if any(name.startswith(QUPATH) for name in windows.files):
         lines.append(
-            f"- QuPath: drop a file of {out / QUPATH} on its image, correct the outlines in a box and delete the "
+            f"- QuPath: import a file of {out / QUPATH} on its image, correct the outlines in a box and delete the "
             f"tab in its corner. Export all objects as GeoJSON into {folder}."
         )
     lines += [

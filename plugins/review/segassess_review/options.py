@@ -10,8 +10,6 @@ from segassess_compare.options import Significance
 PAGE = "review.html"
 QUESTIONS, WINDOWS = 200, 30  # in a round, by default
 WINDOWS_TABLE = "review_regions"
-WINDOWS_FOLDER = "regions"
-CROPS, LABELS, QUPATH = (f"{WINDOWS_FOLDER}/{name}" for name in ("images", "labels", "qupath"))
 
 
 class Options(MaskOptions, SmallestObject, Significance, Seed):

@@ -76,7 +76,7 @@ def _list_path(path: Path, role: str, wanted: Wanted) -> Listing:
         filename = readable(path.name)
         variables = match_pattern(wanted.pattern, filename) if wanted.pattern else None
         return Listing(str(path), {split_extension(filename)[0]: Entry(path, variables or {})}, single=True)
-    if _is_store(path):
+    if is_store(path):
         return _list_store(path, role, wanted)
     images, unread = find_files(path, wanted)
     if unread and not images:
@@ -91,7 +91,7 @@ def _check_exists(path: Path, role: str) -> None:
         raise InputError(f"{path} ({role}) does not exist. {way_out}")
 
 
-def _is_store(folder: Path) -> bool:
+def is_store(folder: Path) -> bool:
     return format_of(split_extension(folder.name)[1]).store or is_zarr(folder)
 
 

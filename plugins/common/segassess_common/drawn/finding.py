@@ -1,12 +1,14 @@
 """Finds the drawn windows among a person's files, and sees which are finished."""
 
 import itertools
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from segassess_common.collection.folders import files_by_folder, readable
-from segassess_common.drawn.names import UNCHECKED, DrawnWindow, parse_name
+from segassess_common.collection.listing import is_store
+from segassess_common.drawn.names import CROPS, UNCHECKED, DrawnWindow, parse_name
 from segassess_common.errors import InputError
 from segassess_common.images.damage import unreadable
 from segassess_common.images.formats import split_extension
@@ -31,7 +33,9 @@ class Returned(NamedTuple):
 
 def find_windows(source: Path) -> list[Returned]:
     """Those in a file, or anywhere in a folder; none if it holds ordinary masks."""
-    levels = files_by_folder(source) if source.is_dir() else iter([[source] if source.is_file() else []])
+    if not os.path.exists(source) or (source.is_dir() and is_store(source)):  # noqa: PTH110  Path.exists may raise
+        return []
+    levels = files_by_folder(source) if source.is_dir() else iter([[source]])
     files = next(levels)
     if not files:
         files = list(itertools.chain.from_iterable(levels))
@@ -68,7 +72,9 @@ def _windows_in(path: Path) -> Iterator[Returned]:
     if window := _named_window(path):
         from segassess_common.drawn.crops import IMAGE, as_written
 
-        if (state := as_written(path)) != IMAGE:
+        # An image that was saved again, say with another contrast, has lost its mark.
+        state = IMAGE if path.match(f"{CROPS}/*") and readable(path.name) == f"{window.name}.tif" else as_written(path)
+        if state != IMAGE:
             yield Returned(window, path, not state or path.parent.name.lower() == CHECKED, is_crop=True)
     elif _may_be_geojson(path) and _has_boxes(path):
         yield from _boxes_in(path)

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from segassess_common.images.image import Shape, Window
 
+FOLDER = "regions"
+CROPS, LABELS, QUPATH = (f"{FOLDER}/{name}" for name in ("images", "labels", "qupath"))
 UNCHECKED = "Unchecked*"  # the class of the tab that a box has in QuPath until it is corrected
 NAME = re.compile(
     r"(?P<image>.+)_window(?P<number>\d+)of(?P<total>\d+)(?:_t(?P<time>\d+))?(?:_z(?P<z>\d+-\d+))?"
