@@ -96,7 +96,7 @@ inputs:
     type:
     - 'null'
     - type: enum
-      symbols: [auto, outlines, points, regions]
+      symbols: [auto, outlines, points]
     label: Ask about
     doc: 'outlines ranks by object F1, points by the Dice of the foreground. auto: outlines where the masks hold separate
       objects. regions (only in `review`): windows to correct, which then serve as ground truth. Default: auto.'

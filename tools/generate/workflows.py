@@ -181,6 +181,7 @@ def no_ground_truth(tools: Tools) -> Workflow:
     for step in _after("cleanup", WITHOUT_TRUTH):
         flow.step(step, tools[step], **_earlier_results(tools[step], steps), **masks)
         steps.append(step)
+    flow.body["inputs"]["ask"]["type"][-1]["symbols"].remove("regions")  # they end in no report, so review runs alone
     # Not the candidates' folder: cwltool does not link a folder, such as a method's, whose parent is an input too.
     results = joined("candidates/files", *(f"{step}/folder" for step in steps), optional=True)
     flow.step("report", tools["report"], results=results, gtDir=None, annotator=None, gtPattern=None, **masks)
