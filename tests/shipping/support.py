@@ -17,7 +17,7 @@ from tests.support import METHODS, NUCLEI, ROOT, segassess
 
 EXAMPLE = ROOT / "workflows" / "example"
 PLUGINS = sorted(path.parent.name for path in ROOT.glob("plugins/*/plugin.json"))
-CWLTOOL = [sys.executable, "-m", "cwltool", "--disable-color"]
+CWLTOOL = [sys.executable, "-m", "cwltool.main", "--disable-color"]  # the package itself exits with 0 on failure
 
 needs_images = pytest.mark.skipif("SEGASSESS_IMAGES" not in os.environ, reason="run tools/check-platforms.sh")
 

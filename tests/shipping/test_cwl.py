@@ -65,10 +65,12 @@ def test_assess_gives_the_tables_of_run(tmp_path):
     assert [len(list((out / f"cleaned-{n}").glob("*.ome.tif"))) for n in (1, 2)] == [3, 3]
 
 
-def test_the_sharded_workflow_gives_the_tables_of_run(tmp_path):
+def test_the_sharded_workflow_gives_the_tables_of_run_for_several_annotators(tmp_path):
     options = AWKWARD.options() | {"shards": 2, "filePattern": "field_{n:d}.png", "groupBy": "n"}
+    second = shutil.copytree(options["predDir"][0], tmp_path / "gt", ignore=shutil.ignore_patterns("field_2.*"))
+    options |= {"gtDir": [AWKWARD.gt, second], "annotator": ["z $(a)", "--y"]}
     out, _ = run_workflow(RUNNER, "assess-sharded", tmp_path, options)
-    assert "image_groups.csv" in assert_same_tables(out, run_directly(tmp_path, options))
+    assert {"image_groups.csv", "annotators.csv"} <= assert_same_tables(out, run_directly(tmp_path, options))
 
 
 @pytest.mark.parametrize(

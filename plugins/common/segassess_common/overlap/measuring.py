@@ -58,9 +58,7 @@ def _against_each(dataset: Annotated, options: MaskOptions, stages: Stages, hull
 
     def work(case: Case, threads: int) -> tuple[dict[Sides, Any], Held]:
         views = _views(dataset, case, among=bool(scoring))
-        whole = (
-            scan_classes(case, dataset, threads, hulls=hulls, all_pairs=True) if _one_scan_serves(case, views) else None
-        )
+        whole = scan_classes(case, dataset, threads, hulls=hulls) if _one_scan_serves(case, views) else None
         measured, held = {}, {}
         for (reference, subject), view in views.items():
             scan = _part(whole, reference, subject) if whole else scan_classes(view, dataset, threads, hulls=hulls)

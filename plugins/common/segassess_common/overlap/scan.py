@@ -58,7 +58,7 @@ class Scan(NamedTuple):
         return {method: self.pair(truth, found) for method, found in self.predictions.items()} if truth else {}
 
     def pair(self, first: Objects, second: Objects) -> Pair:
-        """A reference and a method, in either order; or, if the scan was of `all_pairs`, any two masks."""
+        """A reference and another mask, in either order; or, if the scan was of `all_pairs`, any two masks."""
         if (overlap := self.overlaps.get((first, second))) is None:
             swapped = self.overlaps[second, first][:, [1, 0, 2]]
             overlap = np.ascontiguousarray(swapped[swapped[:, 0].argsort(kind="stable")])
@@ -70,7 +70,7 @@ def scan_case(
 ) -> Scan:
     """The objects of each mask, and their overlaps. `hulls` keeps what the centroid rule needs of the references."""
     masks, references = [*case.references.values(), *case.predictions.values()], len(case.references)
-    pairs = [(a, b) for a, b in itertools.combinations(range(len(masks)), 2) if all_pairs or a < references <= b]
+    pairs = [(a, b) for a, b in itertools.combinations(range(len(masks)), 2) if all_pairs or a < references]
     pairs += [(n, n) for n, mask in enumerate(masks) if mask.run_reader()]
     scanner = WindowScanner(masks, pairs, case.ignore, references if hulls and case.shape[0] == 1 else 0)
     step = window_step(case)

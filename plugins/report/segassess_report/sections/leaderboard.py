@@ -85,11 +85,11 @@ def _verdict(study: Study, board: Standings) -> Iterator[Block]:
     people = annotators.agreement(study, board)
     paragraphs = [
         verdict.lead(board, study.unit) if len(board.rows) > 1 or board.n_units > 1 else "",
-        annotators.finding(study, board, people) if people else "",
         verdict.scope(board, study.unit),
         *verdict.certainty(board, study.unit, alpha),
         verdict.margin(board, study.setting("margin")),
         verdict.forecast(board, study.unit, study.setting("margin")),
+        annotators.finding(study, board, people) if people else "",
         prose(*verdict.other_levels(board, _other_boards(study, board))),
         verdict.bias(board.leader, biases.get(board.leader.method.name)),
     ]
