@@ -183,3 +183,13 @@ def test_ragged_rows_are_refused(ragged):
 def test_objects_are_bright_where_the_border_is_evenly_split():
     right = boxes(np.s_[:, 16:]) > 0
     assert np.array_equal(threshold(right * 200), right)
+
+
+@pytest.mark.parametrize("inverted", [False, True])
+def test_crowded_objects_are_on_the_more_varied_side(inverted):
+    rng = np.random.default_rng(0)
+    cells = (np.indices((60, 60)) % 12 < 8).all(axis=0)
+    cells[:, 24:36] = False
+    cells = np.roll(cells, (5, 5), (0, 1))  # they cover 60% of the border
+    image = np.where(cells, rng.integers(120, 200, cells.shape), rng.integers(15, 25, cells.shape)).astype(np.uint8)
+    assert np.array_equal(threshold(255 - image if inverted else image, "otsu"), cells)

@@ -33,7 +33,7 @@ class Options(ImageOptions):
     foreground: Literal["auto", "bright", "dark"] = option(
         "auto",
         title="Objects are",
-        help="The side of the threshold that objects are on. auto: the side away from each image's border.",
+        help="The side of the threshold that objects are on. auto: away from the border, or else the more varied.",
     )
     sauvola_radius: int = option(
         50,

@@ -13,6 +13,8 @@ from segassess_threshold.options import Options
 from segassess_threshold.sauvola import darker_than_surroundings
 
 LOCAL = "sauvola"
+CLEAR_BORDER = 2 / 3  # with this share of it on one side, that side is the background
+MORE_VARIED = 1.6  # the ratio of the sides' variances that overrules a border with less
 
 
 class Thresholds(NamedTuple):
@@ -63,7 +65,7 @@ def find_thresholds(intensity: Intensity, background: Intensity | None, options:
     found = {name: find_level(name, histograms.image) for name in options.algorithms if name != LOCAL}
     levels = {name: level for name, level in found.items() if level is not None}
     failures = dict.fromkeys(found.keys() - levels.keys(), "the histogram does not part in two")
-    bright = _border_is_dark(histograms) if options.foreground == "auto" else options.foreground == "bright"
+    bright = _background_is_dark(histograms) if options.foreground == "auto" else options.foreground == "bright"
     median = int(np.searchsorted(histograms.image.cumsum(), histograms.image.sum() / 2))
     return Thresholds(image, bright, median, levels, failures, options)
 
@@ -72,8 +74,21 @@ def _margin(options: Options) -> int:
     return options.sauvola_radius if LOCAL in options.algorithms else 0
 
 
-def _border_is_dark(histograms: Histograms) -> bool:
-    """Whether at least half of the border lies on the dark side of Otsu's threshold."""
+def _background_is_dark(histograms: Histograms) -> bool:
+    """The side of Otsu's threshold that has most of the border.
+
+    Crowded objects or uneven light divide the border. The background is then the side that varies clearly less.
+    """
     level = find_level("otsu", histograms.image)
     assert level is not None
-    return bool(2 * histograms.border[: level + 1].sum() >= histograms.border.sum())
+    dark_share = histograms.border[: level + 1].sum() / histograms.border.sum()
+    if max(dark_share, 1 - dark_share) < CLEAR_BORDER:
+        dark, bright = map(_variance, np.split(histograms.image, [level + 1]))
+        if max(dark, bright) > MORE_VARIED * min(dark, bright):
+            return dark < bright
+    return bool(dark_share >= 0.5)
+
+
+def _variance(counts: np.ndarray) -> float:
+    """Of evenly spaced levels, each of which stands for a range of width 1."""
+    return float(np.cov(np.arange(len(counts)), aweights=counts, ddof=0)) + 1 / 12
