@@ -46,7 +46,7 @@ inputs:
     - type: enum
       symbols: [auto, bright, dark]
     label: Objects are
-    doc: 'The side of the threshold that objects are on. auto: the side away from each image''s border. Default: auto.'
+    doc: 'The side of the threshold that objects are on. auto: away from the border, or else the more varied. Default: auto.'
   sauvolaRadius: {type: 'long?', label: Sauvola radius, doc: 'Sauvola looks this many pixels to each side. It should exceed
       the objects'' radius. Default: 50.'}
   sauvolaK: {type: 'double?', label: Sauvola k, doc: 'Sauvola''s k. A higher one asks for more contrast. Default: 0.2.'}

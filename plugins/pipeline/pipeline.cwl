@@ -371,7 +371,7 @@ inputs:
     - type: enum
       symbols: [auto, bright, dark]
     label: Objects are
-    doc: 'The side of the threshold that objects are on. auto: the side away from each image''s border. Default: auto.'
+    doc: 'The side of the threshold that objects are on. auto: away from the border, or else the more varied. Default: auto.'
     inputBinding: {prefix: --foreground=, separate: false}
   sauvolaRadius:
     type: long?
