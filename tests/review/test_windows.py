@@ -29,7 +29,7 @@ def cells(seed, shape=(150, 200), keep=0.8):
     return np.kron(labels, cell)[tuple(map(slice, shape))].astype(np.uint16)
 
 
-def collection(names=("a", "a1", "b"), **shape):
+def collection(names=("a", "x-a", "b"), **shape):
     truth = {name: cells(seed, **shape) for seed, name in enumerate(names)}
     return {
         "images": {name: (mask > 0).astype(np.uint8) * 99 + seed for seed, (name, mask) in enumerate(truth.items())},
@@ -261,8 +261,8 @@ def test_windows_of_other_images_or_sizes_are_refused(drawn, folders, tmp_path):
     truth = correct_in_qupath(drawn.out, table, TRUTH, tmp_path / "exported")
     smaller = write_images(tmp_path / "smaller", {name: mask[:, :-1] for name, mask in TRUTH.items()})
     assert "drawn on an image of another size" in refusal(truth, {"predDir": smaller}, tmp_path)
-    (truth / "a.ome.tif.geojson").rename(truth / "a1.geojson")
-    assert "named after the image a1, but has windows that were drawn on a." in refusal(truth, folders, tmp_path)
+    (truth / "a.ome.tif.geojson").rename(truth / "x-a.geojson")
+    assert "named after the image x-a, but has windows that were drawn on a." in refusal(truth, folders, tmp_path)
     correct_crops(drawn.out, table, TRUTH)
     tifffile.imwrite(drawn.out / f"regions/labels/{table['name'][0]}.tif", cells(0, (30, 30)))
     assert "at the size of the draft" in refusal(drawn.out / "regions", folders, tmp_path)
@@ -285,6 +285,15 @@ def test_further_rounds_continue_the_draw_until_it_is_the_whole_collection(drawn
         score(truth, folders, tmp_path / truth.name) for truth in (given, folders["intDir"].parent / "gt")
     )
     assert_frame_equal(sampled.table("pixel_total"), whole.table("pixel_total"))
+
+
+def test_two_annotators_are_compared_on_the_windows_that_both_finished(drawn, folders, tmp_path):
+    table = drawn.table("review_regions")
+    slower = correct_in_qupath(drawn.out, table.head(3), TRUTH, tmp_path / "slower")
+    correct_crops(drawn.out, table, TRUTH)
+    run = score([drawn.out / "regions/labels", slower], folders, tmp_path / "scores", regionDir=slower)
+    assert [region["probability"] for region in regions(run.out).values()] == [3 / 18] * 3
+    assert run.table("pixel_total").filter(method="perfect")["f1"].to_list() == [1, 1]
 
 
 def test_run_points_to_review(folders, tmp_path):

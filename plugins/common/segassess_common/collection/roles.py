@@ -100,7 +100,7 @@ def pair_roles(roles: list[Role], axes: str | None = None) -> list[Paired]:
     guides = [found for role, found in zip(roles, listings, strict=True) if not (role.accessory and found.single)]
     listings = [join_frames(listing, [other for other in guides if other is not listing]) for listing in listings]
     if listings[0].sampled:
-        refuse_other_images(listings[0], {name for listing in listings for name in listing.entries})
+        refuse_other_images(listings[0], listings)
     leader = Paired(roles[0], listings[0], {name: name for name in listings[0].entries})
     others = _each(lambda other: _pair(leader, *other), list(zip(roles, listings, strict=True))[1:])
     leader, *others = _with_unread(leader, others)

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,12 +44,13 @@ def list_sample(role: Role, roles: list[Role]) -> Listing | None:
     source, pattern = Path(str(role.source)), role.pattern
     if not (found := find_windows(source)):
         return None
-    if role.field == "regions":  # the truth lies elsewhere, so the drafts may never have been touched
-        found = found if any(each.finished for each in found) else [each._replace(finished=True) for each in found]
-        found = list({(each.window.name, each.finished): each for each in found}.values())
-    elif any(other.field == "regions" and is_path(other.source) for other in roles):
-        raise InputError(f"{source} holds drawn windows, which are its regions. Leave out --regionDir.")
-    sample = _finished(found, source, pattern)
+    sample = _finished(_as_regions(found) if role.field == "regions" else found, source, pattern)
+    regions = next((other.source for other in roles if other.field == "regions"), None)
+    if role.field == "references" and is_path(regions):  # such as those of the annotator who did fewest
+        if not (names := {each.window.name for each in _as_regions(find_windows(Path(str(regions)))) if each.finished}):
+            raise InputError(f"{source} holds drawn windows, which are its regions. Leave out --regionDir.")
+        if not (sample := [each for each in sample if each.window.name in names]):
+            raise InputError(f"{source} and {regions} hold windows of two draws. Leave out --regionDir.")
     by_image, variables = defaultdict(list), {}
     for each in sample:
         if (matched := _matched(each, pattern)) is not None:
@@ -68,6 +69,12 @@ def list_sample(role: Role, roles: list[Role]) -> Listing | None:
         for image, own in sorted(by_image.items())
     }
     return Listing(str(source), entries, sampled=True)
+
+
+def _as_regions(found: list[Returned]) -> list[Returned]:
+    """The truth lies elsewhere, so the drafts may never have been touched. One file for each window will do."""
+    finished = [each for each in found if each.finished] or [each._replace(finished=True) for each in found]
+    return list({each.window.name: each for each in finished}.values())
 
 
 def _matched(found: Returned, pattern: str | None) -> Variables | None:
@@ -114,14 +121,15 @@ def _only(versions: list[Returned], pattern: str | None) -> Returned:
     return versions[0]
 
 
-def refuse_other_images(sample: Listing, images: Collection[str]) -> None:
+def refuse_other_images(sample: Listing, listings: Sequence[Listing]) -> None:
     """QuPath names an export after the image that was open, which shows if windows were imported on another."""
     for image, entry in sample.entries.items():
         assert isinstance(entry.content, Sampled)
         for path in {each.path for each in entry.content.windows if not each.is_crop}:
             stem = split_extension(readable(path.name))[0]
-            named = [name for name in images if name in stem and _has_words(stem, name)]
-            if named and not _has_words(stem, image) and not _has_words(image, other := max(sorted(named), key=len)):
+            names = (name for listing in listings if image in listing.entries for name in listing.entries)
+            named = sorted(name for name in names if name in stem and _has_words(stem, name))
+            if (other := max(named, key=len, default=image)) != image:
                 raise InputError(
                     f"{path} is named after the image {other}, but has windows that were drawn on {image}. Import "
                     "each file on its own image; or, if you did, name the export after that one."
