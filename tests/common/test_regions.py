@@ -1,6 +1,7 @@
 """Ground truth that is complete only in some regions."""
 
 import json
+import os
 
 import numpy as np
 import polars as pl
@@ -98,6 +99,9 @@ def test_a_coarser_mask_serves_if_it_states_its_pixel_size(tmp_path):
     for name, image, size in (("gt", cells(), 1.5), ("regions", mask(LEFT)[::4, ::4], 6)):
         write_images(tmp_path / name, {"a": image}, ome=True, metadata={"PhysicalSizeX": size, "PhysicalSizeY": size})
     assert_regions(scored_pixels(tmp_path / "regions", tmp_path / "gt"), mask(LEFT))
+    drawn = write_outlines(tmp_path / "drawn", a=cells_in(*LEFT))
+    folders = {"gtDir": drawn, "predDir": drawn, "intDir": tmp_path / "gt", "regionDir": tmp_path / "regions"}
+    assert segassess("pixel", tmp_path / "out", **folders).table("pixel").select("tp", "tn").row(0) == (384, 2016)
 
 
 def test_outlines_may_be_slanted_have_holes_and_pass_the_border(tmp_path):
@@ -148,6 +152,7 @@ def test_the_regions_counts_add_up_to_those_of_their_union(tmp_path, seed):
         [region(LEFT), *cells_in(*LEFT)],
         [region(LEFT), *cells_in(*LEFT, kind="detection", name="Tumor")],
         [region(LEFT, kind="detection"), *cells_in(*LEFT, kind="detection")],
+        [region(LEFT), *cells_in(*LEFT, kind="cell", name="Tumor"), cell(21, 21, kind="cell", name="Artefact*")],
         [region(LEFT, childObjects=cells_in(*LEFT, kind="cell"))],
         [region(LEFT), *cells_in(*LEFT), cell(100, 100, name="Stroma")],
         [polygon(ring(*LEFT)) | {"properties": {"name": "Region*"}}, *cells_in(*LEFT)],
@@ -265,6 +270,12 @@ def test_a_slides_outlines_are_parsed_once_for_all_regions(tmp_path, monkeypatch
     found.write(tmp_path / "out")
     assert found.region.select("tp", "fp", "fn").rows() == [(6, 0, 0)] * 8
     assert parsed == ["a.geojson"]
+
+
+def test_the_regions_of_one_image_are_shared_among_the_workers():
+    regions = np.kron(np.arange(1, 9).reshape(2, 4), np.ones((60, 40), int))
+    dataset = open_dataset(ScanOptions(workers=2), truth=cells(), predictions={"m": cells()}, regions=regions)
+    assert os.getpid() not in dataset.map(lambda case, threads: os.getpid(), "").values()
 
 
 def test_only_the_tiles_under_the_regions_of_a_slide_are_decoded(tmp_path, monkeypatch):

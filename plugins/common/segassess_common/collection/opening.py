@@ -179,7 +179,8 @@ def _open_cases(name: str, paired: list[Paired], options: ImageOptions) -> tuple
     opened: Opened = []
     faults: list[Fault] = []
     for part in paired:
-        if part.role.field == "canvas" and not all(images[0].drawn for _, images in opened):
+        # A mask of areas may be coarser than the image, so it does not say what size outlines have.
+        if part.role.field == "canvas" and not all(images[0].drawn or own.role.accessory for own, images in opened):
             continue
         try:
             if part.role.field not in OPTIONAL or name in part.partners:

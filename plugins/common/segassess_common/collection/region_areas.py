@@ -1,6 +1,7 @@
 """The pixels of each region that a mask or some outlines mark."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,18 @@ LEAST_JUDGED = 32  # in an image with a shorter side, a region of any shape is b
 
 
 class Area(NamedTuple):
-    runs: np.ndarray
+    runs: np.ndarray  # in raster order
+
+    @classmethod
+    def of(cls, parts: Sequence[np.ndarray]) -> "Area":
+        """Runs that windows have cut are joined, so that a region as large as a slide has about one for each row."""
+        runs = np.concatenate(parts)
+        runs = runs[np.lexsort((runs[:, run.START], runs[:, run.LINE]))]
+        first = np.ones(len(runs), bool)
+        first[1:] = (runs[1:, run.LINE] != runs[:-1, run.LINE]) | (runs[1:, run.START] != runs[:-1, run.STOP])
+        joined = runs[first]
+        joined[:, run.STOP] = runs[np.roll(first, -1), run.STOP]
+        return cls(joined)
 
     @property
     def pixels(self) -> int:
@@ -32,7 +44,9 @@ class Area(NamedTuple):
 
     def inside(self, window: Window) -> np.ndarray:
         pixels = np.zeros(extent(window), np.uint32)
-        run.paint(pixels, corner(window), self.runs)
+        z, y, _ = window
+        lines = z.start * run.PLANE + y.start, (z.stop - 1) * run.PLANE + y.stop
+        run.paint(pixels, corner(window), self.runs[slice(*self.runs[:, run.LINE].searchsorted(lines))])
         return pixels != 0
 
 
@@ -46,7 +60,7 @@ def find_areas(marks: Mask) -> dict[int, Area]:
         owners = labels[runs[:, run.OBJECT]]
         for label in np.unique(owners).tolist():
             parts[label].append(runs[owners == label])
-    areas = {label: Area(np.concatenate(found)) for label, found in sorted(parts.items())}
+    areas = {label: Area.of(found) for label, found in sorted(parts.items())}
     if objects.shared is not None:
         return _apart(areas, labels[objects.shared[:, :2]])
     if not marks.image.drawn and min(objects.shape[1:]) >= LEAST_JUDGED:
@@ -88,16 +102,16 @@ def _apart(areas: dict[int, Area], overlapping: np.ndarray) -> dict[int, Area]:
             hosts[label], kept[label] = label, own
         else:
             host = hosts[label] = hosts[larger[0]]
-            kept[host] = Area(np.concatenate([kept[host].runs, own.runs]))
+            kept[host] = Area.of([kept[host].runs, own.runs])
     return dict(sorted(kept.items()))
 
 
 def _without(area: Area, others: list[Area]) -> Area:
     if not others:
         return area
-    box, taken, left = area.box, Area(np.concatenate([other.runs for other in others])), []
+    box, taken, left = area.box, Area.of([other.runs for other in others]), []
     for part in windows(extent(box), window_shape(extent(box), [])):
         window = moved(part, corner(box))
         own = area.inside(window) & ~taken.inside(window)
         left.append(run.encode(own, window, lambda flags: flags.astype(np.int64)).copy())
-    return Area(np.concatenate(left))
+    return Area.of(left)

@@ -10,7 +10,7 @@ import numpy as np
 
 from segassess_common.collection.dataset import Case
 from segassess_common.collection.region_areas import Area, find_areas
-from segassess_common.collection.regions import Region
+from segassess_common.collection.regions import SUFFIX, Region, whole_series
 from segassess_common.images.image import Image, Read, Window
 from segassess_common.images.masks import Mask, as_mask
 from segassess_common.images.views import cropped
@@ -36,7 +36,7 @@ def cut(case: Case, number: int, box: Window, area: Area | None = None, ignored:
 
     def named(name: str) -> str:
         ending = case.name.removeprefix(case.series or case.name)  # of a time point
-        return f"{name.removesuffix(ending)}_region{number}{ending}"
+        return f"{name.removesuffix(ending)}{SUFFIX}{number}{ending}"
 
     outside = _Outside(
         source=case.ignore.image.source if case.ignore else f"The region {named(case.name)}",
@@ -55,7 +55,7 @@ def cut(case: Case, number: int, box: Window, area: Area | None = None, ignored:
         background=view(case.background),
         ignore=Mask(outside, (0,), AREAS),
         mask_names={method: named(name) for method, name in case.mask_names.items()},
-        series=case.series and f"{case.series}_region{number}",
+        series=case.series and f"{case.series}{SUFFIX}{number}",
         region=region,
         whole=case,
     )
@@ -109,6 +109,6 @@ def recorded_boxes(regions: Mapping[str, Mapping[str, Any]], series: Mapping[str
     for name, region in regions.items():
         z, y, x = map(slice, region["box"][:3], region["box"][3:])
         boxes.setdefault(region["image"], {})[region["number"]] = z, y, x
-        files.add(series[name].rpartition("_region")[0] if name in series else region["image"])
+        files.add(whole_series(series[name]) if name in series else region["image"])
     image = RecordedBoxes(source="The recorded regions", shape=(1, 0, 0), dtype=np.dtype(bool), drawn=True, boxes=boxes)
     return dict.fromkeys(sorted(files), image)

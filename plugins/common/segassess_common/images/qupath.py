@@ -60,7 +60,7 @@ class GeoJson(Outlines):
     def outlines(self) -> Iterator[Outline]:
         features, per_class = read_features(Path(self.source)), False
         if self.folder:
-            features = [feature for feature in features if not _is_region(feature)]
+            features = [feature for feature in features if not (_is_starred(feature) or _is_region(feature))]
         if any(feature.object_type in DETECTIONS for feature in features):
             features = _detections(features, self.source, bool(self.folder and self.folder.reference))
         elif folder := self.folder:
@@ -110,7 +110,7 @@ def _detections(features: list[Feature], source: str, reference: bool) -> list[F
 
 def _annotations(features: list[Feature], folder: Folder, shape: Shape) -> list[Feature]:
     """Of a file without detections."""
-    features = [f for f in features if f.object_type not in NEVER_OBJECTS and not _is_starred(f)]
+    features = [f for f in features if f.object_type not in NEVER_OBJECTS]
     if len(features) > 1 or not any(f.classification for f in features):  # a tile may well be all tumour
         features = [f for f in features if not _is_whole_image(f, shape)]
     features = [f for f in features if f.object_type not in TILES] or features
