@@ -15,6 +15,7 @@ from segassess_common.drawn.names import DrawnWindow, parse_name, short_checksum
 from segassess_common.errors import InputError, first_few
 from segassess_common.images.windows import corner
 from segassess_common.output import output_folder
+from segassess_common.output.plans import TABLE_SUFFIXES
 from segassess_common.overlap.pooling import method_weights
 from segassess_common.tables.user_files import read_user_table
 from segassess_review.drafts import Draft, draft_files, write_drafts
@@ -99,13 +100,13 @@ def _earlier(given: Path | None, draw: str) -> set[int]:
     """The numbers of the windows that the person has already."""
     if given is None:
         return set()
-    if given.suffix in (".csv", ".parquet", ".arrow"):
-        names = read_user_table(given, ("name",)).get_column("name", default=())
+    windows = [found.window for found in find_windows(given)]
+    numbers = {window.number for window in windows}
+    if not windows:  # WIPP gives the table in a folder
+        tables = [path for path in (given, *given.glob(f"{WINDOWS_TABLE}.*")) if path.suffix in TABLE_SUFFIXES]
+        names = read_user_table(tables[0], ("name",)).get_column("name", default=()) if tables else ()
         windows = [window for name in names if (window := parse_name(str(name)))]
         numbers = set(range(1, 1 + max((window.number for window in windows), default=0)))
-    else:
-        windows = [found.window for found in find_windows(given)]
-        numbers = {window.number for window in windows}
     if not windows:
         raise InputError(f"{given} holds no drawn windows. Give the corrected files, or {WINDOWS_TABLE}.csv.")
     if any(window.draw != draw for window in windows):
