@@ -3,15 +3,16 @@
 import contextlib
 import dataclasses
 import logging
+import os
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
 from segassess_common.collection.dataset import Case, Dataset
-from segassess_common.collection.listing import Source, is_path
+from segassess_common.collection.listing import Source
 from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.collection.opening import open_dataset
-from segassess_common.collection.shared_images import Cases, check_alike, source_of, under_shared_names
+from segassess_common.collection.shared_images import Cases, check_alike, under_shared_names
 from segassess_common.collection.tracking_challenge import is_challenge_truth
 from segassess_common.errors import InputError, first_few, log
 from segassess_common.options import ScanOptions, by_folder
@@ -33,12 +34,15 @@ class Annotated(Dataset):
         return own._replace(predictions=case.predictions | same, scored=case.scored | own.scored)
 
     def of(self, annotator: str) -> Dataset:
-        shared = {field.name: getattr(self, field.name) for field in dataclasses.fields(Dataset)}
         cases = [self.case_of(annotator, case) for case in self.cases if annotator in case.references]
-        return Dataset(**shared | {"cases": cases})
+        return Dataset(**_fields(self, cases=cases))
 
     def record(self) -> dict[str, Any]:
         return super().record() | {"references": list(self.alone)}
+
+
+def _fields(dataset: Dataset, **changes: Any) -> dict[str, Any]:
+    return {field.name: getattr(dataset, field.name) for field in dataclasses.fields(Dataset)} | changes
 
 
 def open_references(options: ScanOptions, references: Mapping[str, Source], **sources: Any) -> Dataset:
@@ -59,8 +63,8 @@ def open_references(options: ScanOptions, references: Mapping[str, Source], **so
     _refuse_partial(opened, options)
     joined = _joined(opened, options)
     _repeat(said, joined)
-    mine = set(sorted(set(map(source_of, joined.cases)))[options.shard_slice()])
-    joined.cases = [case for case in joined.cases if source_of(case) in mine]
+    mine = set(sorted({case.image for case in joined.cases})[options.shard_slice()])
+    joined.cases = [case for case in joined.cases if case.image in mine]
     return joined
 
 
@@ -69,9 +73,11 @@ def _refuse_double_roles(references: Mapping[str, Source], methods: Mapping[str,
     if taken := sorted(references.keys() & {*methods, GROUND_TRUTH, "images"}):
         way = "Give an annotator either as --gtDir or as --predDir" if taken[0] in methods else "That name is reserved"
         raise InputError(f"An annotator cannot be called {taken[0]} here. {way}; or rename it with --annotator.")
-    places = {Path(source).resolve(): name for name, source in methods.items() if is_path(source)}  # type: ignore[arg-type]
-    for name, source in references.items():
-        if is_path(source) and (other := places.setdefault(Path(source).resolve(), name)) != name:  # type: ignore[arg-type]
+    places: dict[Path, str] = {}
+    for name, source in (*methods.items(), *references.items()):
+        if not isinstance(source, str | os.PathLike):
+            continue
+        if (other := places.setdefault(Path(source).resolve(), name)) != name and name in references:
             raise InputError(
                 f"{source} is given as both {other} and {name}, and would be scored against itself. Give it once: "
                 "every annotator is scored against the others anyway."
@@ -92,13 +98,18 @@ def _options_for(annotator: str, options: Options) -> Options:
 def _speaking_of(annotator: str) -> Iterator[list[logging.LogRecord]]:
     """Names the annotator in an error, and holds back the messages, most of which the others would repeat."""
     held: list[logging.LogRecord] = []
-    log.filters.insert(0, held.append)  # ahead of any filter that collects warnings
+
+    def hold(record: logging.LogRecord) -> bool:
+        held.append(record)
+        return False
+
+    log.filters.insert(0, hold)  # ahead of any filter that collects warnings
     try:
         yield held
     except InputError as error:
         raise InputError(f"With {annotator} as the ground truth: {error}") from error
     finally:
-        log.removeFilter(held.append)
+        log.removeFilter(hold)
 
 
 def _repeat(said: Mapping[str, list[logging.LogRecord]], joined: Annotated) -> None:
@@ -149,8 +160,9 @@ def _refuse_partial(opened: Mapping[str, Dataset], options: ScanOptions) -> None
 def _joined(opened: Mapping[str, Dataset], options: ScanOptions) -> Annotated:
     alone, renamed = under_shared_names(opened)
     first = next(iter(opened.values()))
-    joined = Annotated(**{field.name: getattr(first, field.name) for field in dataclasses.fields(Dataset)}, alone=alone)
-    joined = dataclasses.replace(joined, options=options, pairing=[], skipped={}, faults={}, emptied={}, readings={})
+    joined = Annotated(
+        **_fields(first, options=options, pairing=[], skipped={}, faults={}, emptied={}, readings={}), alone=alone
+    )
     for name, own in opened.items():
         shared = renamed[name]
         joined.pairing += [_naming(name, rule) for rule in own.pairing]
@@ -167,7 +179,7 @@ def _joined(opened: Mapping[str, Dataset], options: ScanOptions) -> Annotated:
     for image in sorted({image for cases in alone.values() for image in cases} - joined.skipped.keys()):
         views = {name: cases[image] for name, cases in alone.items() if image in cases}
         case = next(iter(views.values()))
-        if source_of(case) not in joined.skipped and case.series not in joined.skipped:
+        if case.image not in joined.skipped and case.series not in joined.skipped:
             truths = {name: view.references[GROUND_TRUTH] for name, view in views.items()}
             joined.cases.append(case._replace(references=truths))
     if not any(len(case.references) > 1 for case in joined.cases):

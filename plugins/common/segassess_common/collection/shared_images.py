@@ -9,11 +9,6 @@ from segassess_common.errors import InputError
 Cases = dict[str, Case]  # by name
 
 
-def source_of(case: Case) -> str:
-    """The name of the image that it is, or is a region of."""
-    return case.region.image if case.region else case.name
-
-
 def under_shared_names(opened: Mapping[str, Dataset]) -> tuple[dict[str, Cases], dict[str, dict[str, str]]]:
     """By annotator, the cases under the names of the first who has each image, and the new name for each old one.
 
@@ -23,10 +18,10 @@ def under_shared_names(opened: Mapping[str, Dataset]) -> tuple[dict[str, Cases],
     cases, renamed = {}, {}
     for annotator, dataset in opened.items():
         own: dict[str, Case | None] = dict.fromkeys(dataset.skipped)
-        own |= {source_of(case): case for case in dataset.cases}
+        own |= {case.image: case for case in dataset.cases}
         shared = {name: name for name in own} | _partners(own, known, annotator)
         known = {shared[name]: case for name, case in own.items()} | known
-        new = {case.name: _like(known[shared[source_of(case)]], case) for case in dataset.cases}
+        new = {case.name: _like(known[shared[case.image]], case) for case in dataset.cases}
         cases[annotator] = {case.name: case for case in new.values()}
         renamed[annotator] = shared | {name: case.name for name, case in new.items()}
     return cases, renamed
@@ -45,7 +40,7 @@ def _partners(own: Mapping[str, Case | None], known: Mapping[str, Case | None], 
 def _like(model: Case | None, case: Case) -> Case:
     if model is None or model is case:
         return case
-    old, image = source_of(case), source_of(model)
+    old, image = case.image, model.image
     # A region's number may stand before that of a frame, so only the start of the name changes.
     kept = next((at for at, (a, b) in enumerate(zip(case.name, old, strict=False)) if a != b), len(old))
     start = image.removesuffix(old[kept:])
@@ -63,7 +58,7 @@ def check_alike(cases: Mapping[str, Cases], emptied: Mapping[str, Collection[str
     for annotator, own in cases.items():
         by_image: dict[str, list[Case]] = {}
         for case in own.values():
-            by_image.setdefault(source_of(case), []).append(case)
+            by_image.setdefault(case.image, []).append(case)
         for image, parts in by_image.items():
             boxes = {(case.name, repr(case.region and case.region.box)) for case in parts}
             grids = set(map(_grid, parts))
@@ -90,7 +85,7 @@ def _check_masks(cases: Mapping[str, Cases], emptied: Mapping[str, Collection[st
     seen: dict[tuple[str, str, str], tuple[str, str]] = {}
     for annotator, own in cases.items():
         for case in own.values():
-            image = source_of(case)
+            image = case.image
             for method, mask in case.mask_names.items():
                 if {case.name, image} & {*emptied.get(method, ())}:
                     continue

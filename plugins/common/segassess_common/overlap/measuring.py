@@ -59,7 +59,8 @@ def _against_each(dataset: Annotated, options: MaskOptions, stages: Stages, hull
     def work(case: Case, threads: int) -> tuple[dict[Sides, Any], Held]:
         views = _views(dataset, case, among=bool(scoring))
         whole = scan_classes(case, dataset, threads, hulls=hulls) if _one_scan_serves(case, views) else None
-        measured, held = {}, {}
+        measured: dict[Sides, Any] = {}
+        held: Held = {}
         for (reference, subject), view in views.items():
             scan = _part(whole, reference, subject) if whole else scan_classes(view, dataset, threads, hulls=hulls)
             if subject is None:

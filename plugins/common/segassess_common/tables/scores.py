@@ -132,8 +132,14 @@ def on_images(scores: ImageScores, images: list[str]) -> ImageScores:
     def taken(own: np.ndarray, filler: float) -> np.ndarray:
         return np.concatenate([own, np.full((*own.shape[:-1], 1), filler, own.dtype)], axis=-1)[..., places]
 
-    flags = {name: taken(getattr(scores, name), False) for name in ("failed", "blank", "false_alarms")}
-    return replace(scores, images=images, values=taken(scores.values, np.nan), **flags)
+    return replace(
+        scores,
+        images=images,
+        values=taken(scores.values, np.nan),
+        failed=taken(scores.failed, False),
+        blank=taken(scores.blank, False),
+        false_alarms=taken(scores.false_alarms, False),
+    )
 
 
 def charges_false_alarms(metric: Metric) -> bool:
