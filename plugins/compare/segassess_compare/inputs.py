@@ -37,9 +37,9 @@ def read_results(
     sources = [record.get("variables", {}) for record in results.records]
     if pattern:
         wholes = images_of_regions(results.records)
-        names = {image: wholes.get(image, image) for image in images_in(tables)}
-        named = _variables_in_names(pattern, sorted(set(names.values())))
-        sources.append({image: named[whole] for image, whole in names.items()})
+        whole_of = {image: wholes.get(image, image) for image in images_in(tables)}
+        named = _variables_in_names(pattern, sorted(set(whole_of.values())))
+        sources.append({image: named[whole] for image, whole in whole_of.items()})
     variables: dict[str, Variables] = {}
     for source in sources:
         for image, found in source.items():
