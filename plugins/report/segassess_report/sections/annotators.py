@@ -126,7 +126,7 @@ def small_print(study: Study) -> str:
     if not study.references:
         return ""
     return say(
-        "Each image’s score is its mean over those who annotated it, of {}. The verdict holds for these annotators.",
+        "Each image’s score is its mean over those who annotated it, of {}. Other annotators might judge otherwise.",
         listed(map(quoted, sorted(study.references, key=natural_order)), 8),
     )
 
