@@ -261,6 +261,14 @@ def test_types_come_from_the_regions_alone(tmp_path):
     assert found.region_total.select("class_name", "tp", "fp", "fn").rows() == [("B", 6, 12, 0), ("C", 0, 0, 12)]
 
 
+def test_a_tumour_that_runs_out_of_the_regions_is_ranked_by_dice():
+    tumour = mask(np.s_[50:70, 10:150], np.s_[28:32, 30:34])  # and a speck that no edge cuts
+    found = evaluate(
+        tumour, {"near": np.roll(tumour, 1, 0), "far": np.roll(tumour, 5, 0)}, region_dir=mask(LEFT, RIGHT)
+    )
+    assert found.overall.select("method", "metrics").rows() == [("near", "pixel:f1"), ("far", "pixel:f1")]
+
+
 def test_a_slides_outlines_are_parsed_once_for_all_regions(tmp_path, monkeypatch):
     parsed = []
     monkeypatch.setattr(qupath, "read_features", lambda path: parsed.append(path.name) or geojson.read_features(path))

@@ -6,11 +6,21 @@ import polars as pl
 
 OBJECT_F1, DICE = ("region", "f1_iou50"), ("pixel", "f1")
 FEWEST_COUNTABLE = 5  # objects of a class in an image
+LEAST_COUNTED = 1 / 4  # of the true pixels, in objects that count
 
 
 def default_primaries(tables: Mapping[str, pl.DataFrame]) -> tuple[tuple[str, str], ...]:
     """Levels and names. The first that the tables have is the primary metric."""
-    return (DICE, OBJECT_F1) if _classes_are_regions(tables) else (OBJECT_F1, DICE)
+    return (DICE, OBJECT_F1) if _classes_are_regions(tables) or _is_mostly_cut(tables) else (OBJECT_F1, DICE)
+
+
+def _is_mostly_cut(tables: Mapping[str, pl.DataFrame]) -> bool:
+    """A tumour runs out of every region, and the specks that are left must not decide."""
+    if not {"pixel", "region_counts"} <= tables.keys():
+        return False
+    counted = tables["region_counts"].select(pl.mean("foreground")).item()
+    true = tables["pixel"].select((pl.col("tp") + pl.col("fn")).mean()).item()
+    return bool(true and counted is not None and counted < LEAST_COUNTED * true)
 
 
 def _classes_are_regions(tables: Mapping[str, pl.DataFrame]) -> bool:
