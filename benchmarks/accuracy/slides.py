@@ -122,7 +122,7 @@ def pooled_f1(counts: pl.DataFrame) -> np.ndarray:
 def drawn(tiles: pl.DataFrame, count: int) -> tuple[dict[str, pl.DataFrame], list[dict]]:
     """The tables and records of the first `count` windows."""
     sample = tiles.filter(pl.col("image") < f"window{count:04}")
-    regions = {name: {"probability": count / SIDE**2} for name in sample["image"]}
+    regions = {name: {"image": "slide", "probability": count / SIDE**2} for name in sample["image"]}
     return count_tables(sample), [{"regions": regions}]
 
 

@@ -63,7 +63,7 @@ def with_windows(
     drawn = len(parts.units)
     more = (pl.col("more_units") * drawn / pl.col("n_units").clip(1)).ceil().cast(pl.Int64)  # some will be empty, too
     for name in new.keys() & {"ranking", "overall"}:
-        new[name] = new[name].with_columns(more_units=pl.when(drawn + more <= drawn / probability).then(more))
+        new[name] = new[name].with_columns(more_units=pl.when((more == 0) | (probability < 1)).then(more))
     made = _updated(made, new)
     # A mean over small windows estimates nothing, so what cannot be pooled here, as histograms, is not ranked.
     kept = (pl.col("unit") == WINDOW) | (pl.col("stratum") != stratum.name)
@@ -88,7 +88,7 @@ def _verdicts(
     return new
 
 
-def _by_paired_test(pairs: pl.DataFrame, directions: dict[str, str | None], alpha: float) -> pl.DataFrame:
+def _by_paired_test(pairs: pl.DataFrame, directions: Mapping[str, str | None], alpha: float) -> pl.DataFrame:
     """One class's rows of `pairwise`, with Holm's correction of the paired test in place of Wilcoxon's."""
     if pairs.is_empty():
         return pairs

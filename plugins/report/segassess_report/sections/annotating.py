@@ -44,7 +44,7 @@ def forecast(more: int | None, units: int, unit: str, *, too_few: bool, reach: f
         count = more if too_few else round(_rounded(more))
         amount = f"{'at least' if too_few else 'about'} {count:,} more {unit if count == 1 else plural(unit)}"
     how = (
-        f" To draw them, run review --ask regions again with --answers and --questions {count}."
+        f" To draw them, or as many as are left, run review --ask regions again with --answers and --questions {count}."
         if unit == WINDOW
         else ""
     )
