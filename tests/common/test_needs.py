@@ -81,8 +81,9 @@ def test_no_option_of_one_value_may_be_given_twice(stage):
 
 def test_twice_by_another_name_but_not_a_list_or_the_same_switch():
     options = load_stage("run").options
-    with pytest.raises(InputError, match=r"--gtDir is given twice \(--GTDir a, and --gtDir b\)"):
-        read_arguments(["--GTDir", "a", "--gtDir", "b"], options)
+    with pytest.raises(InputError, match=r"--parsegMetric is given twice \(--metric a, and --parsegMetric b\)"):
+        read_arguments(["--metric", "a", "--parsegMetric", "b"], options)
+    assert read_arguments(["--outDir", "o", "--gtDir2", "b", "--GTDir", "a"], options)["gt_dir"] == ["a", "b"]
     with pytest.raises(InputError, match="given twice"):
         Options.from_values(metric="f1", parseg_metric="accuracy")
     values = read_arguments(

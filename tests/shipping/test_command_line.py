@@ -55,7 +55,7 @@ def test_the_help_of_run_opens_with_a_dozen_options_and_lists_each_once():
     [
         (["--dropBorder=yes"], "takes true or false"),
         (["--predDir13", "x"], "No such option: --predDir13"),
-        (["--gtDir2", "x"], "Did you mean --gtDir?"),
+        (["--intDir2", "x"], "Did you mean --intDir?"),
         (["--method", "my", "model"], "No such option: model"),
         (["--method"], "needs a value"),
         (["--method", "--quiet"], "needs a value"),
