@@ -57,7 +57,8 @@ inputs:
     - {type: array, items: string}
     label: Metrics to compare
     doc: 'Names such as region:f1, area:kl or histogram:*:ks. default: every pixel and region metric, and intersection, ks
-      and wasserstein of the core and selected features. Default: default.'
+      and wasserstein of the core and selected features. The report draws those that you name, and counts such as region:fp
+      too. Default: default.'
     inputBinding: {prefix: --metrics=, separate: false, itemSeparator: ','}
   groupBy:
     type:

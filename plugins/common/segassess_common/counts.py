@@ -19,7 +19,7 @@ class Counts:
     fn: Scores
 
 
-@metric(better="higher", bounds=(0, 1), reference="Jaccard 1912")
+@metric(title="IoU", better="higher", bounds=(0, 1), reference="Jaccard 1912")
 def iou(c: Counts) -> Scores:
     """Hits as a share of hits, false alarms and misses; for pixels the Jaccard index, for objects the
     threat score."""
@@ -38,19 +38,21 @@ def precision(c: Counts) -> Scores:
     return ratio(c.tp, c.tp + c.fp)
 
 
-@metric(better="lower", bounds=(0, 1), needs=("objects",), reference="Taha and Hanbury 2015")
+@metric(
+    title="False negative rate", better="lower", bounds=(0, 1), needs=("objects",), reference="Taha and Hanbury 2015"
+)
 def fnr(c: Counts) -> Scores:
     """False negative rate: share of the ground truth that was missed."""
     return ratio(c.fn, c.tp + c.fn)
 
 
-@metric(better="lower", bounds=(0, 1), reference="Goyal et al. 2023")
+@metric(title="False discovery rate", better="lower", bounds=(0, 1), reference="Goyal et al. 2023")
 def fdr(c: Counts) -> Scores:
     """False discovery rate: share of the prediction that is wrong."""
     return ratio(c.fp, c.tp + c.fp)
 
 
-@metric(better="higher", bounds=(0, 1), reference="van Rijsbergen 1979")
+@metric(title="F0.5", better="higher", bounds=(0, 1), reference="van Rijsbergen 1979")
 def f_half(c: Counts) -> Scores:
     """F-beta with beta 0.5, which weighs precision above sensitivity."""
     return ratio(5 * c.tp, 5 * c.tp + 4 * c.fp + c.fn)
@@ -62,7 +64,7 @@ def f1(c: Counts) -> Scores:
     return ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn)
 
 
-@metric(better="higher", bounds=(0, 1), reference="Fowlkes and Mallows 1983")
+@metric(title="Fowlkes–Mallows index", better="higher", bounds=(0, 1), reference="Fowlkes and Mallows 1983")
 def fowlkes_mallows(c: Counts) -> Scores:
     """Geometric mean of precision and sensitivity."""
     return np.sqrt(precision(c) * sensitivity(c))

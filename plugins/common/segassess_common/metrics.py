@@ -36,6 +36,8 @@ class Metric:
     near_misses: bool = False
     gamed_by: str = ""
     reference: str = ""
+    title: str = ""
+    unit: str = ""
 
     @property
     def meaning(self) -> str:
@@ -63,6 +65,8 @@ _declared: dict[str, dict[str, Metric]] = {"pixel": {}, "region": {}, "histogram
 
 def metric(
     *,
+    title: str = "",
+    unit: str = "",
     better: Literal["higher", "lower"] | None,
     bounds: tuple[float, float] = (-math.inf, math.inf),
     level: Level | None = None,
@@ -76,6 +80,10 @@ def metric(
 
     Parameters
     ----------
+    title
+        What figures call it; by default its name, in words.
+    unit
+        For figures. "length" stands for the table's unit of distance, and "feature" for the unit of the feature.
     better
         The direction in which it ranks methods, or None if it only describes.
     bounds
@@ -104,7 +112,9 @@ def metric(
     def declare(function: Function) -> Function:
         takes = _evidence_of(function)
         new = Metric(
-            function.__name__, better, bounds, function, takes, needs, penalty, near_misses, gamed_by, reference
+            *(function.__name__, better, bounds, function, takes, needs, penalty, near_misses, gamed_by, reference),
+            title=title or in_words(function.__name__),
+            unit=unit,
         )
         for name in (level,) if level else getattr(new.takes, "levels", ("pixel", "region")):
             old = _declared[name].get(new.name, new)
@@ -116,6 +126,11 @@ def metric(
         return function
 
     return declare
+
+
+def in_words(name: str) -> str:
+    """A column's name as a title."""
+    return name[:1].upper() + name[1:].replace("_", " ")
 
 
 def _evidence_of(function: Callable[[Any], Scores]) -> type:

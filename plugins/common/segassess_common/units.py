@@ -36,6 +36,11 @@ def converted(length: float, unit: str, wanted: str) -> float:
     return length * UNITS[unit][1] / UNITS[wanted][1] if unit and wanted and unit != wanted else length
 
 
+def unit_on_axis(name: str) -> str:
+    """Such as "µm", for a value of the column ``distance_unit``."""
+    return unit_symbol(name) or {PIXEL: "px", "finer pixel": "finer px"}.get(name, "spacing unit")
+
+
 def unit_in_words(name: str) -> str:
     """What follows "distances are in", for a value of the column ``distance_unit``. Format 1 has "given"."""
     return "the unit of the pixel size that --spacing set" if name in (UNNAMED, "given") else f"{name}s"

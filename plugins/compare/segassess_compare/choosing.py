@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping
 from difflib import get_close_matches
-from fnmatch import fnmatchcase
 
 import polars as pl
 
@@ -12,6 +11,7 @@ import segassess_pixel.metrics  # noqa: F401
 import segassess_region.metrics  # noqa: F401
 from segassess_common.errors import InputError, first_few, raise_all
 from segassess_common.metrics import Metric, metrics_of
+from segassess_common.tables.metric_names import matching, named_counts
 from segassess_common.tables.primary import default_primaries
 from segassess_common.tables.scores import LEVELS, metrics_in
 from segassess_compare.options import Options
@@ -37,8 +37,9 @@ def choose_metrics(tables: Mapping[str, pl.DataFrame], options: Options) -> tupl
     usual = [name for name in map(":".join, default_primaries(tables)) if name in offered]
     primaries = sorted({_primary(asked, offered) for asked in options.primary}) or usual[:1]
     found = {
-        asked: _defaults(offered, tables.get("selection")) if asked == "default" else _matching(asked, offered)
+        asked: _defaults(offered, tables.get("selection")) if asked == "default" else matching(asked, offered)
         for asked in options.metrics or ("default",)
+        if not named_counts(asked)  # those are for the report
     }
     raise_all([_unknown("--metrics", asked, offered) for asked in found if asked != "default" and not found[asked]])
     chosen: dict[str, set[str]] = {}
@@ -64,8 +65,8 @@ def check_metric_names(options: Options, boundary: bool, by_area: bool) -> None:
     for asked in options.primary:
         _primary(asked, declared)
     for asked in options.metrics:
-        of_a_feature = _matching(asked.rpartition(":")[2], metrics_of("histogram"))
-        if asked != "default" and not (_matching(asked, declared) or of_a_feature):
+        of_a_feature = matching(asked.rpartition(":")[2], metrics_of("histogram"))
+        if asked != "default" and not (matching(asked, declared) or of_a_feature or named_counts(asked)):
             raise InputError(_unknown("--metrics", asked, declared))
 
 
@@ -91,18 +92,8 @@ def _feature(name: str) -> str:
     return name.rpartition(":")[0]
 
 
-def _matching(asked: str, offered: Mapping[str, Metric]) -> list[str]:
-    """The names that `asked` stands for. It may leave out the level or the feature too, and `*` is any text."""
-    pattern = "*" if asked == "all" else asked.replace("[", "[[]").replace("?", "[?]")
-    return [
-        name
-        for name, metric in offered.items()
-        if any(fnmatchcase(form, pattern) for form in (name, name.partition(":")[2], metric.name))
-    ]
-
-
 def _primary(asked: str, offered: Mapping[str, Metric]) -> str:
-    found = _matching(asked, offered)
+    found = matching(asked, offered)
     if any(name.startswith("histogram:") for name in found or [asked]):
         raise InputError(
             f"--primary {asked} is a histogram metric. Those show bias, but hardly notice missed objects, so they "
@@ -123,7 +114,7 @@ def _primary(asked: str, offered: Mapping[str, Metric]) -> str:
 
 def _unknown(flag: str, asked: str, offered: Mapping[str, Metric]) -> str:
     declared = _declared()
-    meant = [declared[name] for name in _matching(asked, declared)]
+    meant = [declared[name] for name in matching(asked, declared)]
     if {metric.takes for metric in meant} == {BoundaryCounts}:
         needed = "--boundary and --tolerance" if all(metric.name in BY_AREA for metric in meant) else "--boundary"
         return f"{flag} {asked} is a boundary metric. Measure with {needed}, or choose another."

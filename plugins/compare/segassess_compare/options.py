@@ -41,7 +41,8 @@ class Options(Significance, Seed):
         ("default",),
         title="Metrics to compare",
         help="Names such as region:f1, area:kl or histogram:*:ks. default: every pixel and region metric, and "
-        "intersection, ks and wasserstein of the core and selected features.",
+        "intersection, ks and wasserstein of the core and selected features. The report draws those that you name, and "
+        "counts such as region:fp too.",
         tag="comparison",
     )
     group_by: tuple[str, ...] = option(

@@ -66,6 +66,16 @@ def is_taken(name: str) -> bool:
     return name in (*KEYS, CUSTOM) or name in _by_word(()) or bool(OF_CHANNEL.fullmatch(name))
 
 
+@functools.cache
+def _ours() -> dict[str, Feature]:
+    return {feature.name: feature for group in GROUPS for feature in group.features}
+
+
+def feature_named(name: str) -> Feature | None:
+    load_extensions()
+    return custom_groups[name].features[0] if name in custom_groups else _ours().get(name)
+
+
 def _by_word(custom: tuple[Group, ...]) -> dict[str, list[Entry]]:
     """The features that each word stands for."""
     entries = [(group, feature) for group in (*GROUPS, *custom) for feature in group.features]

@@ -7,9 +7,18 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from segassess_common.metrics import in_words
+
 Needs = Literal["runs", "pixels", "all_objects"]
 
 FLAT, VOLUME, BOTH = (2,), (3,), (2, 3)
+# How figures spell the words of a name.
+SPELLINGS = {"std": "SD", "feret": "Feret", "martin": "Martin", "nassenstein": "Nassenstein", "hu": "Hu"} | {
+    word: word.upper() for word in ("cv", "iqr", "rms", "piu", "glcm", "glrlm", "glszm", "gldzm", "ngldm", "ngtdm")
+}
+IN_A_VOLUME = {"area": ("Volume", "volume"), "convex_area": ("Convex volume", "volume")} | {
+    "perimeter": ("Surface area", "area")
+}
 
 
 class Feature(NamedTuple):
@@ -20,6 +29,11 @@ class Feature(NamedTuple):
     unit: str = ""
     nyxus: str = ""  # Nyxus's name for the same idea
     dimensions: tuple[int, ...] = FLAT
+
+    def on_axis(self, *, volume: bool) -> tuple[str, str]:
+        """Its title and unit."""
+        title = in_words("_".join(SPELLINGS.get(word, word) for word in self.name.split("_")))
+        return IN_A_VOLUME[self.name] if volume and self.name in IN_A_VOLUME else (title, self.unit)
 
 
 @dataclass(frozen=True, eq=False)

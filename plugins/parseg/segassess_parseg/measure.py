@@ -1,12 +1,14 @@
 """The parseg stage: from a dataset to tables."""
 
 import math
+import time
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import polars as pl
 
 from segassess_common.collection.dataset import Case, Dataset
+from segassess_common.errors import log
 from segassess_common.rank_agreement import tau_x
 from segassess_common.tables import Tables
 from segassess_parseg.options import Options
@@ -39,11 +41,13 @@ class Measured(NamedTuple):
 
     sampled: dict[str, Result]
     all_pixels: dict[str, Result] | None
+    seconds: tuple[float, float] | None = None  # that each took, if both were run
 
 
 def parseg_tables(dataset: Dataset, options: Options) -> Tables:
     """The `parseg` and `parseg_curve` tables of a dataset that has intensities and predictions."""
     measured = dataset.map(lambda case, threads: _measure(case, options, threads), "PARSEG")
+    _tell_times([found.seconds for found in measured.values() if found.seconds])
     rows = [row for case in dataset.cases for row in _rows(case, measured[case.name])]
     points = [
         (image, method, *point)
@@ -56,11 +60,26 @@ def parseg_tables(dataset: Dataset, options: Options) -> Tables:
 
 
 def _measure(case: Case, options: Options, threads: int) -> Measured:
+    start = time.perf_counter()
     sampled = validate_sampled(case, options, threads)
     if not options.all_pixels:
         return Measured(sampled, None)
-    used_all = all(result.subsets == 1 for result in sampled.values())
-    return Measured(sampled, sampled if used_all else validate_all(case, options, threads))
+    if all(result.subsets == 1 for result in sampled.values()):
+        return Measured(sampled, sampled)
+    middle = time.perf_counter()
+    all_pixels = validate_all(case, options, threads)
+    return Measured(sampled, all_pixels, (middle - start, time.perf_counter() - middle))
+
+
+def _tell_times(seconds: list[tuple[float, float]]) -> None:
+    """Only in the log: tables and pages must be the same in every run."""
+    if seconds:
+        sampled, whole = map(sum, zip(*seconds, strict=True))
+        log.info(
+            "PARSEG took %.1f s with sampling and %.1f s on all pixels, for the %d image(s) large enough to sample. "
+            "Time saved: %.0f%%.",
+            *(sampled, whole, len(seconds), 100 * (1 - sampled / whole)),
+        )
 
 
 def _rows(case: Case, measured: Measured) -> list[dict[str, object]]:

@@ -4,15 +4,12 @@ import itertools
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from segassess_parseg.samples import Strata, held_out, stratify
 from segassess_parseg.scoring import Score
+from segassess_parseg.spline import FIRST_SIZES, is_settled, pick_size
 
 STEPS = (100, 150, 200, 300, 400, 500, 700)  # in each power of ten
 LEAST_HELD_OUT = 5  # of each class
-FIRST_SIZES = 8  # the paper's l
-EQUAL_PICKS = 4  # the paper's gamma
 
 
 class Point(NamedTuple):
@@ -43,19 +40,6 @@ def search(sizes: Sequence[int], full: Score, score: Callable[[int], Score]) -> 
         curve.append(Point(size, mean, std, abs(mean - full.mean) * abs(std - full.std)))
         if len(curve) >= FIRST_SIZES:
             picks.append(pick_size([point.size for point in curve], [point.psi for point in curve]))
-            if picks[-EQUAL_PICKS:] == picks[-1:] * EQUAL_PICKS:
+            if is_settled(picks):
                 return picks[-1], curve if size == end.size else [*curve, end]
     return end.size, curve
-
-
-def pick_size(sizes: Sequence[int], psi: Sequence[float]) -> int:
-    """The size just after the slope of ψ last crosses −1, with both in z-scores; without a crossing, the first."""
-    from scipy.interpolate import CubicSpline
-
-    if min(psi) == max(psi):
-        return sizes[0]
-    x, y = ((np.array(values) - np.mean(values)) / np.std(values, ddof=1) for values in (sizes, psi))
-    y[1:-1] = (y[:-2] + y[1:-1] + y[2:]) / 3
-    steep = CubicSpline(x, y)(x, 1) < -1
-    crossings = np.flatnonzero(steep[:-1] != steep[1:])
-    return sizes[crossings[-1] + 1] if len(crossings) else sizes[0]

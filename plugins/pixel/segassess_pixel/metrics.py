@@ -52,13 +52,15 @@ def specificity(c: PixelCounts) -> Scores:
     return ratio(c.tn, c.tn + c.fp)
 
 
-@metric(better="higher", bounds=(0, 1), reference="Altman and Bland 1994")
+@metric(title="Negative predictive value", better="higher", bounds=(0, 1), reference="Altman and Bland 1994")
 def npv(c: PixelCounts) -> Scores:
     """Negative predictive value: share of the predicted background that is right."""
     return ratio(c.tn, c.tn + c.fn)
 
 
-@metric(better="lower", bounds=(0, 1), needs=("background",), reference="Taha and Hanbury 2015")
+@metric(
+    title="False positive rate", better="lower", bounds=(0, 1), needs=("background",), reference="Taha and Hanbury 2015"
+)
 def fpr(c: PixelCounts) -> Scores:
     """False positive rate: share of the true background that was called foreground."""
     return ratio(c.fp, c.tn + c.fp)
@@ -94,7 +96,7 @@ def prevalence_threshold(c: PixelCounts) -> Scores:
     return ratio(np.sqrt(fpr(c)), np.sqrt(sensitivity(c)) + np.sqrt(fpr(c)))
 
 
-@metric(better="higher", bounds=(-1, 1), reference="Matthews 1975")
+@metric(title="Matthews correlation", better="higher", bounds=(-1, 1), reference="Matthews 1975")
 def mcc(c: PixelCounts) -> Scores:
     """Matthews correlation coefficient: the correlation between the two masks."""
     spread = (c.tp + c.fp) * (c.tp + c.fn) * ((c.tn + c.fp) * (c.tn + c.fn))
@@ -113,26 +115,41 @@ def markedness(c: PixelCounts) -> Scores:
     return precision(c) + npv(c) - 1
 
 
-@metric(better="higher", bounds=(-1, 1), reference="Cohen 1960")
+@metric(title="Cohen’s kappa", better="higher", bounds=(-1, 1), reference="Cohen 1960")
 def cohen_kappa(c: PixelCounts) -> Scores:
     """Agreement beyond what chance would give."""
     return _kappa(c.tp, c.fp, c.fn, c.tn)
 
 
-@metric(better="lower", bounds=(0, math.inf), penalty=_half_of_all_pairs, gamed_by=INVERSION, reference="Mirkin 1996")
+@metric(
+    title="Mirkin distance",
+    better="lower",
+    bounds=(0, math.inf),
+    penalty=_half_of_all_pairs,
+    gamed_by=INVERSION,
+    reference="Mirkin 1996",
+)
 def mirkin(c: PixelCounts) -> Scores:
     """Ordered pairs of pixels that one mask puts together and the other apart. An inverted mask scores
     perfectly."""
     return 2 * (c.tp + c.tn) * (c.fp + c.fn)
 
 
-@metric(better="lower", bounds=(0, 0.5), gamed_by=INVERSION, reference="Goyal et al. 2023")
+@metric(
+    title="Adjusted Mirkin distance", better="lower", bounds=(0, 0.5), gamed_by=INVERSION, reference="Goyal et al. 2023"
+)
 def adjusted_mirkin(c: PixelCounts) -> Scores:
     """Mirkin's count over the squared number of pixels. An inverted mask scores perfectly."""
     return ratio(mirkin(c), c.n**2)
 
 
-@metric(better="higher", bounds=(-0.5, 1), gamed_by=INVERSION, reference="Hubert and Arabie 1985")
+@metric(
+    title="Adjusted Rand index",
+    better="higher",
+    bounds=(-0.5, 1),
+    gamed_by=INVERSION,
+    reference="Hubert and Arabie 1985",
+)
 def adjusted_rand(c: PixelCounts) -> Scores:
     """Agreement beyond chance on which pairs of pixels belong together. An inverted mask scores perfectly."""
     together_in_both = sum(count * (count - 1) / 2 for count in (c.tp, c.fp, c.fn, c.tn))

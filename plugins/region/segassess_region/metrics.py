@@ -84,31 +84,35 @@ def _most_bits(column: Column) -> float:
     return 32
 
 
-@metric(better="higher", bounds=(0, 1), reference="Caicedo et al. 2019a")
+@metric(title="F1 at IoU 0.5", better="higher", bounds=(0, 1), reference="Caicedo et al. 2019a")
 def f1_iou50(c: RegionCounts) -> Scores:
     """F1 of the objects when a match needs an IoU of at least 0.5, whichever matching rule was chosen."""
     return ratio(2 * c.sweep_tp[0], c.n_gt + c.n_pred)
 
 
-@metric(better="higher", bounds=(0, 1), needs=("objects",), reference="Kirillov et al. 2019")
+@metric(
+    title="Mean IoU of matches", better="higher", bounds=(0, 1), needs=("objects",), reference="Kirillov et al. 2019"
+)
 def mean_matched_iou(c: RegionCounts) -> Scores:
     """Mean IoU of the matched objects: how well those that were found are outlined."""
     return ratio(c.matched_iou_sum, c.tp)
 
 
-@metric(better="higher", bounds=(0, 1), reference="Kirillov et al. 2019")
+@metric(title="Panoptic quality", better="higher", bounds=(0, 1), reference="Kirillov et al. 2019")
 def pq(c: RegionCounts) -> Scores:
     """Panoptic quality: segmentation quality × recognition quality."""
     return ratio(2 * c.panoptic_iou_sum, c.n_gt + c.n_pred)
 
 
-@metric(better="higher", bounds=(0, 1), needs=("objects",), reference="Kirillov et al. 2019")
+@metric(
+    title="Segmentation quality", better="higher", bounds=(0, 1), needs=("objects",), reference="Kirillov et al. 2019"
+)
 def sq(c: RegionCounts) -> Scores:
     """Segmentation quality: mean IoU of the pairs whose IoU is above 0.5."""
     return ratio(c.panoptic_iou_sum, c.panoptic_tp)
 
 
-@metric(better="higher", bounds=(0, 1), reference="Kirillov et al. 2019")
+@metric(title="Recognition quality", better="higher", bounds=(0, 1), reference="Kirillov et al. 2019")
 def rq(c: RegionCounts) -> Scores:
     """Recognition quality: F1 of the objects when a match needs an IoU above 0.5."""
     return ratio(2 * c.panoptic_tp, c.n_gt + c.n_pred)
@@ -120,47 +124,65 @@ def mean_threat_score(c: RegionCounts) -> Scores:
     return ratio(c.sweep_tp, c.n_gt + c.n_pred - c.sweep_tp).cumsum(axis=0)[-1] / len(SWEEP_PERCENTS)
 
 
-@metric(better="higher", bounds=(0, 1), reference="Kumar et al. 2017")
+@metric(title="Aggregated Jaccard index", better="higher", bounds=(0, 1), reference="Kumar et al. 2017")
 def aji(c: RegionCounts) -> Scores:
     """Aggregated Jaccard index: the summed intersections of each true object with its best prediction, over
     their summed unions plus the unused predictions."""
     return ratio(c.aji_intersection, c.aji_union)
 
 
-@metric(better="higher", bounds=(0, 1), needs=APART, reference="Maška et al. 2014")
+@metric(title="SEG", better="higher", bounds=(0, 1), needs=APART, reference="Maška et al. 2014")
 def seg(c: RegionCounts) -> Scores:
     """The Cell Tracking Challenge's SEG: mean IoU of each true object with the prediction that covers most of
     it, or 0 if none does. It misses false positives."""
     return ratio(c.seg_sum, c.n_gt)
 
 
-@metric(better=None, reference="Scharr et al. 2016")
+@metric(title="Count error", unit="objects", better=None, reference="Scharr et al. 2016")
 def count_error(c: RegionCounts) -> Scores:
     """Predicted objects less true objects."""
     return c.n_pred - c.n_gt
 
 
-@metric(better=None, bounds=(0, math.inf), reference="Scharr et al. 2016")
+@metric(title="Absolute count error", unit="objects", better=None, bounds=(0, math.inf), reference="Scharr et al. 2016")
 def abs_count_error(c: RegionCounts) -> Scores:
     """Size of the count error. False alarms cancel misses in it, so it ranks nothing."""
     return abs(count_error(c))
 
 
-@metric(better="lower", bounds=(0, math.inf), needs=APART, penalty=_most_bits, reference="Meilă 2007")
+@metric(
+    title="VI of splits",
+    unit="bits",
+    better="lower",
+    bounds=(0, math.inf),
+    needs=APART,
+    penalty=_most_bits,
+    reference="Meilă 2007",
+)
 def vi_split(c: RegionCounts) -> Scores:
     """Variation of information from splits, H(prediction | truth) in bits, over the true objects' pixels. It
     misses false positives."""
     return ratio(c.split_bits, c.foreground)
 
 
-@metric(better="lower", bounds=(0, math.inf), needs=APART, penalty=_most_bits, reference="Meilă 2007")
+@metric(
+    title="VI of merges",
+    unit="bits",
+    better="lower",
+    bounds=(0, math.inf),
+    needs=APART,
+    penalty=_most_bits,
+    reference="Meilă 2007",
+)
 def vi_merge(c: RegionCounts) -> Scores:
     """Variation of information from merges, H(truth | prediction) in bits, over the true objects' pixels. It
     misses false positives."""
     return ratio(c.merge_bits, c.foreground)
 
 
-@metric(better="lower", bounds=(0, 1), needs=APART, reference="Arganda-Carreras et al. 2015")
+@metric(
+    title="Adapted Rand error", better="lower", bounds=(0, 1), needs=APART, reference="Arganda-Carreras et al. 2015"
+)
 def adapted_rand_error(c: RegionCounts) -> Scores:
     """1 − F1 of the pairs of pixels that share an object, over the true objects' pixels. It misses false
     positives."""

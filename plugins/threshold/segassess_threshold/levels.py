@@ -8,7 +8,7 @@ import numpy as np
 
 from segassess_common.errors import InputError
 from segassess_common.images.image import Read, Shape, Window
-from segassess_common.images.intensity import Intensity, grey
+from segassess_common.images.intensity import Intensity, difference
 from segassess_common.images.writing import cache_for_writing, mask_windows
 from segassess_common.parallel import map_threads
 
@@ -81,8 +81,7 @@ def _grey_reader(intensity: Intensity, background: Intensity | None, margin: int
             "so they cannot be subtracted. Save both in the same way."
         )
     first, second = (source.reader(cache_for_writing(source.image, margin)) for source in (intensity, background))
-    # By channel, since two backdrops may differ in colour alone.
-    return lambda window: grey(np.abs(np.subtract(first(window), second(window), dtype=np.float64)))
+    return lambda window: difference(first(window), second(window))
 
 
 def _find_scale(read: Read, shape: Shape, dtype: np.dtype, threads: int) -> Scale:

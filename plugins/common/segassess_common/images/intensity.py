@@ -32,6 +32,11 @@ def grey(block: np.ndarray) -> np.ndarray:
     return total
 
 
+def difference(image: np.ndarray, background: np.ndarray) -> np.ndarray:
+    """In grey, but taken by channel, since two backdrops may differ in colour alone."""
+    return grey(np.abs(np.subtract(image, background, dtype=np.float64)))
+
+
 def as_intensity(image: Image, channel: int | None = None, *, all_channels: bool = False) -> Intensity:
     """With `all_channels`, a stage that can use every channel need not be told which one."""
     if image.drawn:

@@ -13,6 +13,7 @@ import polars as pl
 from segassess_common.errors import InputError, first_few
 from segassess_common.metrics import SITUATIONS, Column, Metric, Situation, metrics_of
 from segassess_common.tables.cells import text_names
+from segassess_common.tables.metric_names import counts_of
 from segassess_common.tables.references import by_reference
 from segassess_common.tables.schema import IMAGE_KEYS
 
@@ -84,10 +85,12 @@ def metrics_in(level: str, table: pl.DataFrame) -> dict[str, Metric]:
 def image_scores(level: str, table: pl.DataFrame, names: Collection[str] | None = None) -> list[ImageScores]:
     """The scores of each class in a level's table, for the metrics `names` (by default all) that it offers.
 
+    `names` may hold raw counts too.
     With several annotators, an image's score is its mean over those who did that image.
     """
     wanted = None if names is None else set(names)
     metrics = {name: metric for name, metric in metrics_in(level, table).items() if wanted is None or name in wanted}
+    metrics |= {name: count for name, count in counts_of(level).items() if name in (wanted or ()) and name in table}
     if not metrics or table.is_empty():
         return []
     methods = _distinct(table["method"])

@@ -54,79 +54,147 @@ def _diagonal(column: Column) -> Scores:
     return column(DIAGONAL)
 
 
-@metric(better="lower", bounds=DISTANCE, penalty=_diagonal, near_misses=True, reference="Huttenlocher et al. 1993")
+@metric(
+    title="Hausdorff distance",
+    unit="length",
+    better="lower",
+    bounds=DISTANCE,
+    penalty=_diagonal,
+    near_misses=True,
+    reference="Huttenlocher et al. 1993",
+)
 def hausdorff(c: BoundaryCounts) -> Scores:
     """The greatest distance from either mask's surface to the other's. One stray pixel can decide it."""
     return ratio(c.hausdorff_sum, c.outlined_images)
 
 
-@metric(better="lower", bounds=DISTANCE, penalty=_diagonal, near_misses=True, reference="Huttenlocher et al. 1993")
+@metric(
+    title="HD95",
+    unit="length",
+    better="lower",
+    bounds=DISTANCE,
+    penalty=_diagonal,
+    near_misses=True,
+    reference="Huttenlocher et al. 1993",
+)
 def hausdorff95(c: BoundaryCounts) -> Scores:
     """The 95th percentile of the distances from each mask's surface to the other's, both directions pooled."""
     return ratio(c.hausdorff95_sum, c.outlined_images)
 
 
-@metric(better="lower", bounds=DISTANCE, penalty=_diagonal, near_misses=True, reference="Huttenlocher et al. 1993")
+@metric(
+    title="HD95, worse direction",
+    unit="length",
+    better="lower",
+    bounds=DISTANCE,
+    penalty=_diagonal,
+    near_misses=True,
+    reference="Huttenlocher et al. 1993",
+)
 def hausdorff95_max(c: BoundaryCounts) -> Scores:
     """The greater of the two directions' 95th percentiles: MONAI's HD95."""
     return ratio(c.hausdorff95_max_sum, c.outlined_images)
 
 
-@metric(better="lower", bounds=DISTANCE, penalty=_diagonal, near_misses=True, reference="Nikolov et al. 2021")
+@metric(
+    title="HD95 by area",
+    unit="length",
+    better="lower",
+    bounds=DISTANCE,
+    penalty=_diagonal,
+    near_misses=True,
+    reference="Nikolov et al. 2021",
+)
 def hausdorff95_weighted(c: BoundaryCounts) -> Scores:
     """The greater of the two directions' 95th percentiles by surface area: the HD95 of surface-distance."""
     return ratio(c.hausdorff95_weighted_sum, c.weighted_images)
 
 
-@metric(better="lower", bounds=DISTANCE, penalty=_diagonal, near_misses=True, reference="Heimann et al. 2009")
+@metric(
+    title="ASSD",
+    unit="length",
+    better="lower",
+    bounds=DISTANCE,
+    penalty=_diagonal,
+    near_misses=True,
+    reference="Heimann et al. 2009",
+)
 def assd(c: BoundaryCounts) -> Scores:
     """Average symmetric surface distance: the mean distance from each mask's surface to the other's."""
     return ratio(c.assd_sum, c.outlined_images)
 
 
-@metric(better="higher", bounds=(0, 1), near_misses=True, reference="Nikolov et al. 2021")
+@metric(title="Surface Dice", better="higher", bounds=(0, 1), near_misses=True, reference="Nikolov et al. 2021")
 def surface_dice(c: BoundaryCounts) -> Scores:
     """Share of the two masks' surface pixels that lie within the tolerance of the other's surface."""
     return ratio(c.surface_within, c.surface_pixels)
 
 
-@metric(better="higher", bounds=(0, 1), near_misses=True, reference="Nikolov et al. 2021")
+@metric(title="NSD", better="higher", bounds=(0, 1), near_misses=True, reference="Nikolov et al. 2021")
 def nsd(c: BoundaryCounts) -> Scores:
     """Normalised surface distance, as challenges rank by it: the share of both surfaces' area within the tolerance."""
     return ratio(c.area_within, c.surface_area)
 
 
-@metric(better="higher", bounds=(0, 1), reference="Cheng et al. 2021")
+@metric(title="Boundary IoU", better="higher", bounds=(0, 1), reference="Cheng et al. 2021")
 def boundary_iou(c: BoundaryCounts) -> Scores:
     """IoU of the two masks' inner bands, each as wide as the tolerance."""
     return ratio(c.band_intersection, c.band_union)
 
 
-@metric(better="lower", bounds=DISTANCE, needs=("objects",), penalty=_diagonal, reference="Huttenlocher et al. 1993")
+@metric(
+    title="Hausdorff of matches",
+    unit="length",
+    better="lower",
+    bounds=DISTANCE,
+    needs=("objects",),
+    penalty=_diagonal,
+    reference="Huttenlocher et al. 1993",
+)
 def matched_hausdorff(c: BoundaryCounts) -> Scores:
     """Mean Hausdorff distance of the matched objects."""
     return ratio(c.matched_hausdorff_sum, c.outlined_matches)
 
 
-@metric(better="lower", bounds=DISTANCE, needs=("objects",), penalty=_diagonal, reference="Huttenlocher et al. 1993")
+@metric(
+    title="HD95 of matches",
+    unit="length",
+    better="lower",
+    bounds=DISTANCE,
+    needs=("objects",),
+    penalty=_diagonal,
+    reference="Huttenlocher et al. 1993",
+)
 def matched_hausdorff95(c: BoundaryCounts) -> Scores:
     """Mean 95th-percentile Hausdorff distance of the matched objects."""
     return ratio(c.matched_hausdorff95_sum, c.outlined_matches)
 
 
-@metric(better="lower", bounds=DISTANCE, needs=("objects",), penalty=_diagonal, reference="Heimann et al. 2009")
+@metric(
+    title="ASSD of matches",
+    unit="length",
+    better="lower",
+    bounds=DISTANCE,
+    needs=("objects",),
+    penalty=_diagonal,
+    reference="Heimann et al. 2009",
+)
 def matched_assd(c: BoundaryCounts) -> Scores:
     """Mean average symmetric surface distance of the matched objects."""
     return ratio(c.matched_assd_sum, c.outlined_matches)
 
 
-@metric(better="higher", bounds=(0, 1), needs=("objects",), reference="Nikolov et al. 2021")
+@metric(
+    title="Surface Dice of matches", better="higher", bounds=(0, 1), needs=("objects",), reference="Nikolov et al. 2021"
+)
 def matched_surface_dice(c: BoundaryCounts) -> Scores:
     """Mean surface Dice of the matched objects."""
     return ratio(c.matched_surface_dice_sum, c.outlined_matches)
 
 
-@metric(better="higher", bounds=(0, 1), needs=("objects",), reference="Cheng et al. 2021")
+@metric(
+    title="Boundary IoU of matches", better="higher", bounds=(0, 1), needs=("objects",), reference="Cheng et al. 2021"
+)
 def matched_boundary_iou(c: BoundaryCounts) -> Scores:
     """Mean boundary IoU of the matched objects."""
     return ratio(c.matched_boundary_iou_sum, c.outlined_matches)
