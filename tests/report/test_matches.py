@@ -30,7 +30,7 @@ def test_counts_and_objects_are_those_of_a_run_at_iou_50(tmp_path, rule):
     assert outcomes(object_outcomes(study_of(own))) == outcomes(strict["objects"]) != outcomes(own["objects"])
     for tables in (own, as_format_1(own)):
         (found,) = faults(study_of(tables), 1)
-        assert (found.fn, found.fp) == strict["region"].select("fn", "fp").row(0)
+        assert (found.n_gt - found.tp, found.n_pred - found.tp) == strict["region"].select("fn", "fp").row(0)
 
 
 def test_a_primary_metric_that_counts_centroid_matches_is_explained_by_them(tmp_path):

@@ -125,10 +125,7 @@ def test_bias_joins_each_match_by_its_own_labels_and_file_names(tmp_path):
 def test_errors_are_shares_of_the_true_objects_and_of_the_predictions():
     counts = {"n_gt": 10, "n_pred": 8, "tp": 6, "fn": 4, "fp": 2, "splits": 1, "merges": 2}
     page = page_of({"region_total": pl.DataFrame({"method": "m", "class": 1, **counts})})
-    assert (
-        "misses 40% of the 10 true objects, and 25% of its 8 predictions are spurious. It makes 2 merges and 1 split"
-        in page.text
-    )
+    assert "misses 40% of the 10 true objects, and 25% of its 8 predictions are spurious." in page.text
 
 
 def test_the_most_distorted_features_are_those_with_the_greatest_distance():

@@ -30,7 +30,7 @@ def test_the_nuclei_get_the_known_verdict(tmp_path):
         "unet-dice, last by objects, has the highest mean pixel f1 (0.836)",
     ):
         assert statement in page.sections["verdict"]
-    assert "classical misses 67% of the 4,152 true objects, and 35% of its 2,070" in page.sections["failures"]
+    assert "classical misses 33%, splits 0.5% and merges 39% of the 4,152 true objects" in page.sections["failures"]
     assert list(page.sections) == ["verdict", "scores", "failures", "gallery", "selection", "notices", "reference"]
 
 

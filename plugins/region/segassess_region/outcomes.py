@@ -15,7 +15,8 @@ from segassess_region.tally import splits_and_merges
 OUTCOME, GT_LABEL, PRED_LABEL, SHARED, GT_AREA, PRED_AREA, SPLIT, MERGED = range(8)
 GT_PARTNER, PRED_PARTNER, PARTNER_SHARED, PARTNER_AREA = range(8, 12)  # at an IoU of 0.5
 GT_COVERED, PRED_COVERED = 12, 13  # pixels that lie on any counted object of the other mask
-SUMS, BOX, FIELDS = 14, 17, 23  # three sums of coordinates, and the box's three starts and three stops
+MERGED_INTO, FRAGMENT_OF = 14, 15  # labels in the other mask
+SUMS, BOX, FIELDS = 16, 19, 25  # three sums of coordinates, and the box's three starts and three stops
 OUTCOMES = ("fn", "fp", "tp")
 
 
@@ -63,21 +64,20 @@ def _members(
 
 
 @kernel
-def _fragments_and_swallowed(
-    overlap: np.ndarray,
-    truth: np.ndarray,
-    prediction: np.ndarray,
-    iou: np.ndarray,
-    split: np.ndarray,
-    merged: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Which predictions are fragments of a split, and which true objects were swallowed by a merge."""
-    fragment, swallowed = np.zeros(len(prediction), np.bool_), np.zeros(len(truth), np.bool_)
+def _holders(
+    overlap: np.ndarray, iou: np.ndarray, side: int, sums: np.ndarray, holds_several: np.ndarray, labels: np.ndarray
+) -> np.ndarray:
+    """For each object of one side, the label of the other side's that holds most of it and of others too; or 0.
+
+    Where objects overlap there may be several: then the one that holds more, or else the lower label.
+    """
+    holder, most = np.zeros(len(sums), np.int64), np.zeros(len(sums), np.int64)
     for row in range(len(overlap)):
-        t, p, shared = overlap[row, 0], overlap[row, 1], overlap[row, 2]
-        fragment[p] |= iou[row] > 0 and split[t] and 2 * shared > prediction[p, AREA]
-        swallowed[t] |= iou[row] > 0 and merged[p] and 2 * shared > truth[t, AREA]
-    return fragment, swallowed
+        own, other, shared = overlap[row, side], overlap[row, 1 - side], overlap[row, 2]
+        better = shared > most[own] or (shared == most[own] and labels[other] < holder[own])
+        if better and iou[row] > 0 and holds_several[other] and 2 * shared > sums[own, AREA]:
+            holder[own], most[own] = labels[other], shared
+    return holder
 
 
 @kernel
@@ -91,17 +91,19 @@ def _fill(
     prediction_label: np.ndarray,
 ) -> np.ndarray:
     split, merged = splits_and_merges(overlap, truth, prediction, iou)
-    fragment, swallowed = _fragments_and_swallowed(overlap, truth, prediction, iou, split, merged)
+    merged_into = _holders(overlap, iou, 0, truth, merged, prediction_label)
+    fragment_of = _holders(overlap, iou, 1, prediction, split, truth_label)
     rows = np.zeros((FIELDS, len(members)), np.int64)
     for n in range(len(members)):
         t, p = members[n, 0], members[n, 1]
         rows[OUTCOME, n], rows[SHARED, n] = 0 if p < 0 else 1 if t < 0 else 2, members[n, 2]
         if t >= 0:
-            rows[GT_LABEL, n], rows[GT_AREA, n] = truth_label[t], truth[t, AREA]
+            rows[GT_LABEL, n], rows[GT_AREA, n], rows[MERGED_INTO, n] = truth_label[t], truth[t, AREA], merged_into[t]
         if p >= 0:
             rows[PRED_LABEL, n], rows[PRED_AREA, n] = prediction_label[p], prediction[p, AREA]
-        rows[SPLIT, n] = (t >= 0 and split[t]) or (p >= 0 and fragment[p])
-        rows[MERGED, n] = (t >= 0 and swallowed[t]) or (p >= 0 and merged[p])
+            rows[FRAGMENT_OF, n] = fragment_of[p]
+        rows[SPLIT, n] = (t >= 0 and split[t]) or rows[FRAGMENT_OF, n] > 0
+        rows[MERGED, n] = rows[MERGED_INTO, n] > 0 or (p >= 0 and merged[p])
         located = truth[t] if t >= 0 else prediction[p]
         for axis in range(3):
             rows[SUMS + axis, n] = located[SUM + axis]
@@ -182,4 +184,6 @@ def outcome_table(parts: Sequence[np.ndarray], *, volumes: bool) -> pl.DataFrame
         gt_partner_iou=unless_zero(PARTNER_SHARED) / (field[GT_AREA] + field[PARTNER_AREA] - field[PARTNER_SHARED]),
         gt_covered=pl.when(field[GT_AREA] > 0).then(field[GT_COVERED]),
         pred_covered=pl.when(field[PRED_AREA] > 0).then(field[PRED_COVERED]),
+        merged_into=unless_zero(MERGED_INTO),
+        fragment_of=unless_zero(FRAGMENT_OF),
     )

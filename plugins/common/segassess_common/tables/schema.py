@@ -105,6 +105,7 @@ TABLES = {
         {
             **dict.fromkeys(("outcome", "gt_outcome_iou50", "pred_outcome_iou50"), str),
             **dict.fromkeys(("gt_label", "pred_label", "gt_partner_iou50", "pred_partner_iou50"), int),
+            **dict.fromkeys(("merged_into", "fragment_of"), int),
             **dict.fromkeys(("split", "merged"), bool),
         },
         with_truth=True,

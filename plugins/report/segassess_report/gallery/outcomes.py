@@ -12,8 +12,7 @@ from segassess_common.images.masks import Mask
 from segassess_common.overlap.label_reader import LabelReader
 from segassess_common.overlap.window_scan import IgnoredPixels
 from segassess_report.gallery.objects import BACKGROUND, Rows, rows_by_label
-
-MATCHED, LOOSE, MISSED, SPURIOUS, SPLIT, MERGED, NOT_COUNTED = range(7)
+from segassess_report.reading.fates import LOOSE, MATCHED, MERGED, MISSED, NOT_COUNTED, SPLIT, SPURIOUS
 
 
 class Layer(NamedTuple):

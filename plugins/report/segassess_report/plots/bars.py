@@ -13,6 +13,7 @@ class Bars(NamedTuple):
     remark: str
     lengths: Sequence[float]  # for each method
     labels: Sequence[str]
+    colour: str = ""  # or else each method's
 
 
 def bar_sheet(methods: Sequence[Method], charts: Sequence[Bars]) -> Sheet:
@@ -25,7 +26,7 @@ def bar_sheet(methods: Sequence[Method], charts: Sequence[Bars]) -> Sheet:
         sheet.path(panel.left, [panel.top, panel.bottom], GRID)
         for index, (method, length, label) in enumerate(zip(methods, chart.lengths, chart.labels, strict=True)):
             y, end = panel.row(index), panel.left + length / longest * (panel.right + 8 - panel.left - label_width)
-            sheet.box(panel.left, y - 6, end, y + 6, Style(fill=method.colour))
+            sheet.box(panel.left, y - 6, end, y + 6, Style(fill=chart.colour or method.colour))
             sheet.write(Text(end + 4, y, label, size=TICK_SIZE))
     sheet.height -= 18  # no ticks below
     return sheet

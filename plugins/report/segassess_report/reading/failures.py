@@ -1,11 +1,13 @@
 """What each method missed, invented, split and merged."""
 
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from segassess_report.methods import Method
+from segassess_report.reading.fates import LOOSE, MATCHED, MISSED, SPURIOUS, object_fates
 from segassess_report.reading.matches import object_outcomes, with_headline_counts
 from segassess_report.reading.standings import in_order
 from segassess_report.reading.study import Study
@@ -15,15 +17,15 @@ MOST_BINS = 8
 
 
 class Faults(NamedTuple):
-    """Named after the columns of the region table, but counted under the headline's rule."""
+    """Counts under the headline's rule. Those by fate add up to `n_gt` and `n_pred`; a loose match is a match."""
 
     method: Method
     n_gt: int
     n_pred: int
-    fn: int
-    fp: int
-    splits: int
-    merges: int
+    tp: int
+    true: Counter[int]
+    predicted: Counter[int]
+    from_objects: bool  # or else splits and merges are among the matched, missed and spurious
 
 
 class Recall(NamedTuple):
@@ -39,8 +41,29 @@ def faults(study: Study, cls: int) -> list[Faults]:
     if not len(counts):
         return []
     by_method = with_headline_counts(study, counts).group_by("method")
-    sums = by_method.agg(pl.col(Faults._fields[1:]).sum()).rows_by_key("method", unique=True)
-    return [Faults(method, *sums[method.name]) for method in in_order(study, cls, list(sums))]
+    sums = by_method.agg(pl.col("n_gt", "n_pred", "tp").sum()).rows_by_key("method", unique=True)
+    true, predicted = _fates(study, cls)
+    found = []
+    for method in in_order(study, cls, list(sums)):
+        n_gt, n_pred, tp = sums[method.name]
+        fates = true[method.name], predicted[method.name]
+        from_objects = (fates[0].total(), fates[1].total()) == (n_gt, n_pred)
+        if not from_objects:
+            fates = Counter({MATCHED: tp, MISSED: n_gt - tp}), Counter({MATCHED: tp, SPURIOUS: n_pred - tp})
+        found.append(Faults(method, n_gt, n_pred, tp, *fates, from_objects))
+    return found
+
+
+def _fates(study: Study, cls: int) -> tuple[dict[str, Counter[int]], dict[str, Counter[int]]]:
+    """Of each method's true objects, and of its predictions."""
+    true: dict[str, Counter[int]] = {name: Counter() for name in study.methods}
+    predicted: dict[str, Counter[int]] = {name: Counter() for name in study.methods}
+    if study.has("objects"):
+        rows = object_fates(study, pl.col("class") == cls).group_by("method", pl.col("fate").replace(LOOSE, MATCHED))
+        counts = rows.agg(true=(pl.col("outcome") != "fp").sum(), predicted=(pl.col("outcome") != "fn").sum())
+        for method, fate, of_truth, of_prediction in counts.collect().iter_rows():
+            true[method][fate], predicted[method][fate] = of_truth, of_prediction
+    return true, predicted
 
 
 def images_with_false_alarms(study: Study, cls: int) -> tuple[dict[str, int], int]:

@@ -51,7 +51,10 @@ def object_outcomes(study: Study, *wanted: pl.Expr) -> pl.LazyFrame:
     A match of `--match` may fall apart into two rows. Both then have the true object's position and box, and their
     flags for splits and merges. `pred_area` is empty wherever the row's box is no guide to the prediction.
     """
-    objects = study.tables["objects"].lazy().filter(*wanted)
+    return under_headline_rule(study, study.tables["objects"].lazy().filter(*wanted))
+
+
+def under_headline_rule(study: Study, objects: pl.LazyFrame) -> pl.LazyFrame:
     if not at_iou50(study):
         return objects
     if "gt_outcome_iou50" not in objects.collect_schema():

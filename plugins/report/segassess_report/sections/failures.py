@@ -10,18 +10,13 @@ from segassess_report.plots.bars import Bars, bar_sheet
 from segassess_report.plots.curves import Chart, Curve, curve_sheet
 from segassess_report.plots.panels import linear_axis, log_axis
 from segassess_report.reading.failures import Faults, Recall, faults, images_with_false_alarms, recall_by_size
+from segassess_report.reading.fates import COLOURS, MATCHED, MERGED, MISSED, NAMES, SPLIT, SPURIOUS
 from segassess_report.reading.matches import headline_rule
 from segassess_report.reading.study import Study
 from segassess_report.sections import bias, types
 from segassess_report.sections.classes import for_each_class
 from segassess_report.words import counted, listed, percent, prose, say
 
-KINDS = {
-    "fn": ("Missed", "true objects, no match"),
-    "fp": ("Spurious", "predictions, no match"),
-    "splits": ("Split", "true objects in pieces"),
-    "merges": ("Merged", "predictions joining several"),
-}
 NOTABLE_GAP = 0.15  # in recall, between the smallest and the largest objects
 MOST_PROFILES = 6
 MOST_CLASSES_CONFUSED = 12
@@ -48,17 +43,32 @@ def _errors(study: Study, cls: int) -> Iterator[Block]:
             ]
         )
         yield profiles if len(found) <= MOST_PROFILES else Folded("Each method in words", [profiles])
-        charts = [
-            Bars(title, remark, [getattr(each, kind) for each in found], [f"{getattr(each, kind):,}" for each in found])
-            for kind, (title, remark) in KINDS.items()
-        ]
-        caption = (
-            f"Counts over all images. A match needs {headline_rule(study)}. The kinds overlap: a merge also leaves "
-            "missed objects, and a split spurious ones."
-        )
-        yield Figure("errors", "Errors by kind.", caption, bar_sheet([each.method for each in found], charts))
+        yield _fates_figure(study, found)
     if recalls:
         yield _recall_figure(study, recalls)
+
+
+def _fates_figure(study: Study, found: list[Faults]) -> Figure:
+    from_objects = all(each.from_objects for each in found)
+    fates = (MATCHED, MISSED, SPLIT, MERGED) if any(each.from_objects for each in found) else (MATCHED, MISSED)
+    counts = {fate: [each.true[fate] for each in found] for fate in fates}
+    counts[SPURIOUS] = [each.predicted[SPURIOUS] for each in found]
+    charts = [
+        Bars(
+            NAMES[fate].capitalize(),
+            "predictions" if fate == SPURIOUS else "true objects",
+            own,
+            [f"{count:,}" for count in own],
+            COLOURS[fate],
+        )
+        for fate, own in counts.items()
+    ]
+    caption = f"Counts over all images, with one fate for each object. A match needs {headline_rule(study)}. " + (
+        "An object that takes part in a merge or a split counts there, whether or not it has a match."
+        if from_objects
+        else "Where the objects table is lacking, splits and merges are not told from the rest."
+    )
+    return Figure("errors", "Errors by kind.", caption, bar_sheet([each.method for each in found], charts))
 
 
 def _profile(each: Faults) -> Markup:
@@ -66,15 +76,19 @@ def _profile(each: Faults) -> Markup:
         return say("{} found nothing; the ground truth has {}.", each.method, counted(each.n_gt, "object"))
     if not each.n_gt:
         return say("{} predicts {} where the ground truth has none.", each.method, counted(each.n_pred, "object"))
-    missed = f"misses {percent(each.fn / each.n_gt) if each.fn else 'none'} of"
+    verbs = {MISSED: "misses", SPLIT: "splits", MERGED: "merges"}
+    errors = [f"{verb} {percent(each.true[fate] / each.n_gt)}" for fate, verb in verbs.items() if each.true[fate]]
     spurious = (
-        f"{percent(each.fp / each.n_pred)} of its {each.n_pred:,} predictions are"
-        if each.fp
+        f"{percent(each.predicted[SPURIOUS] / each.n_pred)} of its {each.n_pred:,} predictions are"
+        if each.predicted[SPURIOUS]
         else "none of its predictions is"
     )
-    text = say("{} {} the {}, and {} spurious.", each.method, missed, counted(each.n_gt, "true object"), spurious)
-    kinds = [counted(count, kind) for count, kind in ((each.merges, "merge"), (each.splits, "split")) if count]
-    return prose(text, say("It makes {}.", listed(kinds)) if kinds else "")
+    true = counted(each.n_gt, "true object")
+    text = say("{} {} of the {}, and {} spurious.", each.method, listed(errors or ["misses none"]), true, spurious)
+    rescued = each.tp - each.true[MATCHED]
+    if not rescued:
+        return text
+    return prose(text, f"Of the split and merged, {rescued:,} still {'has' if rescued == 1 else 'have'} a match.")
 
 
 def _by_size(recall: Recall | None) -> str:
