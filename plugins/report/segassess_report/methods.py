@@ -9,12 +9,10 @@ from markupsafe import Markup
 
 from segassess_report.plots.sheet import shortened, text_width
 
-# Okabe and Ito's colours less yellow and black, then Paul Tol's muted ones. No twelve colours stay apart for
-# every reader, so a colour never stands without a name or a marker.
-COLOURS = (
-    *("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00"),
-    *("#332288", "#999933", "#882255", "#44AA99", "#AA4499", "#664422"),
-)
+# Okabe and Ito's colours less yellow and black, then others; all show on white and on black. No twelve colours
+# stay apart for every reader, so a colour never stands without a name or a marker.
+LEADING_COLOURS = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
+OTHER_COLOURS = "#A0703C", "#56B4E9", "#D55E00", "#8468D0", "#999933", "#B5446E", "#44AA99", "#AA4499"
 LABEL_WIDTH = 160  # points
 LONGEST_IN_PROSE = 36  # letters
 FAMILY = 10  # letters that names share at their start
@@ -43,11 +41,16 @@ class Method:
 TRUTH = Method("ground truth", "ground truth", "#6B7280")
 
 
-def style_methods(names: Iterable[str]) -> dict[str, Method]:
-    """By name, with numbers in numerical order, so that a method keeps its colour whoever leads."""
+def style_methods(names: Iterable[str], best_first: Iterable[str] = ()) -> dict[str, Method]:
+    """By name, with numbers in numerical order.
+
+    The four leaders have four hues to themselves. These too go by name, so that a change of lead changes no colour.
+    """
     ordered = sorted(set(names), key=natural_order)
+    leaders = [name for name in dict.fromkeys([*best_first, *ordered]) if name in ordered][: len(LEADING_COLOURS)]
+    leading, others = iter(LEADING_COLOURS), itertools.cycle(OTHER_COLOURS)
     return {
-        name: Method(name, label, COLOURS[index % len(COLOURS)], index)
+        name: Method(name, label, next(leading if name in leaders else others), index)
         for index, (name, label) in enumerate(zip(ordered, _labels(ordered), strict=True))
     }
 

@@ -10,8 +10,8 @@ from segassess_common.collection.dataset import Dataset
 from segassess_common.errors import InputError, first_few
 from segassess_common.parallel import worker_count
 from segassess_common.tables.results import Record
-from segassess_common.tables.scores import REGION, WINDOW
 from segassess_report.blocks import Block, Figure, Pictures, Section
+from segassess_report.folding import folded
 from segassess_report.gallery.painting import SIDE, shrunk
 from segassess_report.options import PAGE, Options
 from segassess_report.plots.montage import montage_sheet
@@ -120,14 +120,14 @@ def _html(study: Study, sections: list[Section]) -> bytes:
     if study.wholes:
         facts |= {
             "image": len(set(study.wholes.values())),
-            WINDOW if study.unit == WINDOW else REGION: len(study.wholes),
+            study.noun: len(study.wholes),
         }
     if study.groups and study.unit != "image":
         facts["group" if study.unit == "group" else "time series"] = len(set(study.groups.values()))
     if len(study.classes) > 1:
         facts["class"] = len(study.classes)
     content = {
-        "sections": sections,
+        "sections": [*map(folded, sections)],
         "facts": [counted(count, noun) for noun, count in facts.items() if count],
         "version": reference.version(study),
     }

@@ -36,7 +36,7 @@ def curve_sheet(charts: Sequence[Chart], named: Sequence[Method] = (), *, column
     legend(sheet, named)
     y_axes = [chart.y_axis or _axis_for(chart.curves) for chart in charts]
     indent = max(text_width(label, TICK_SIZE) for axis in y_axes for label in axis.ticks.values()) + 6
-    panels = grid(sheet, len(charts), columns, {1: 190, 2: 170, 3: 105}.get(columns, 80), indent=indent, above=40)
+    panels = grid(sheet, len(charts), columns, {1: 190, 2: 170, 3: 105}.get(columns, 80), indent=indent, above=44)
     for panel, chart, y_axis in zip(panels, charts, y_axes, strict=True):
         panel.title(chart.title, chart.remark)
         panel.x_ticks(chart.x_axis, chart.x_title)

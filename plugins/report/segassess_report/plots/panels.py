@@ -18,6 +18,7 @@ from segassess_report.plots.sheet import (
     Text,
     shortened,
     text_width,
+    wrapped,
 )
 
 GRID = Style(BEHIND, stroke=RULE, width=0.7)
@@ -88,8 +89,11 @@ class Panel(NamedTuple):
 
     def title(self, text: str, remark: str | None = None) -> None:
         width = self.right - self.left + GAP / 2
-        title = shortened(text, width / 1.12, TITLE_SIZE)  # bold type is wider
-        self.sheet.write(Text(self.left, self.top - (10 if remark is None else 21), title, size=TITLE_SIZE, bold=True))
+        room = width / 1.12  # bold type is wider
+        size = TITLE_SIZE if text_width(text, TITLE_SIZE) <= room else TICK_SIZE
+        for above, line in enumerate(reversed(wrapped(text, room, size))):
+            y = self.top - (10 if remark is None else 21) - 10 * above
+            self.sheet.write(Text(self.left, y, line, size=size, bold=True))
         if remark:
             remark = shortened(remark, width, TICK_SIZE)
             self.sheet.write(Text(self.left, self.top - 9, remark, size=TICK_SIZE, colour=MUTED))
@@ -114,7 +118,7 @@ class Panel(NamedTuple):
 
 
 def grid(
-    sheet: Sheet, count: int, columns: int, height: float, *, left: float = 0, indent: float = 0, above: float = 32
+    sheet: Sheet, count: int, columns: int, height: float, *, left: float = 0, indent: float = 0, above: float = 38
 ) -> list[Panel]:
     """Add rows of panels to the bottom of the sheet. `indent` is the room for each panel's y ticks."""
     pitch = (WIDTH - left + GAP / 3) / columns

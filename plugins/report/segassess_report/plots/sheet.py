@@ -4,6 +4,7 @@ A page has a hundred small panels, and matplotlib takes longer to make one Axes 
 whole sheet. So panels are laid out here, and all marks of one style become a single path.
 """
 
+import re
 import unicodedata
 from typing import Literal, NamedTuple
 
@@ -109,3 +110,12 @@ def shortened(text: str, width: float, size: float = TEXT_SIZE) -> str:
         if text_width(short, size) <= width:
             return short
     return "…"
+
+
+def wrapped(text: str, width: float, size: float = TEXT_SIZE) -> list[str]:
+    """`text` on one line, or else on two that part between words and are as even as may be."""
+    if text_width(text, size) <= width:
+        return [shortened(text, width, size)]
+    breaks = [found.end() for found in re.finditer(r"[ _:-]+(?=.)", text)] or [len(text) // 2]
+    cut = min(breaks, key=lambda at: max(text_width(text[:at]), text_width(text[at:])))
+    return [shortened(line.strip(), width, size) for line in (text[:cut], text[cut:])]

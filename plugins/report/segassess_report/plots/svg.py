@@ -1,22 +1,37 @@
 """A sheet as SVG. Its marks map one to one onto elements, so the page needs no matplotlib, which is slow to import."""
 
 import base64
+import copy
 import io
 from collections.abc import Iterator
 
 import numpy as np
 from markupsafe import Markup
 
-from segassess_report.plots.sheet import DPI, WIDTH, Inset, Sheet, Style, Text
+from segassess_report.plots.sheet import DPI, INK, MUTED, RULE, WIDTH, Inset, Sheet, Style, Text
 
 ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 ROUND = 'stroke-linecap="round" stroke-linejoin="round"'
 NAMESPACES = 'xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink"'
+# On the page these follow its theme. Any other colour, "#FFFFFF" too, stays as it is.
+THEMED = {INK: "var(--ink)", MUTED: "var(--muted)", RULE: "var(--rule)", "white": "var(--paper)"}
 
 
 def svg_element(sheet: Sheet) -> Markup:
-    """For the page, which sets its size and font."""
-    return Markup(_svg(sheet, ROUND))
+    """For the page, which sets its size, font and theme."""
+    return Markup(f'<div class="chart">{_svg(_themed(sheet), ROUND)}</div>')
+
+
+def _themed(sheet: Sheet) -> Sheet:
+    themed = copy.copy(sheet)
+    themed.texts = [text._replace(colour=THEMED.get(text.colour, text.colour)) for text in sheet.texts]
+    themed.paths = {
+        style._replace(
+            fill=THEMED.get(style.fill or "", style.fill), stroke=THEMED.get(style.stroke or "", style.stroke)
+        ): paths
+        for style, paths in sheet.paths.items()
+    }
+    return themed
 
 
 def svg_file(sheet: Sheet) -> bytes:

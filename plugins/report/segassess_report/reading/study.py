@@ -23,6 +23,7 @@ from segassess_common.tables.scores import LEVELS, REGION, WINDOW, ImageScores, 
 from segassess_common.units import unit_in_words
 from segassess_report.methods import Method, style_methods
 from segassess_report.reading.asked import asked_images
+from segassess_report.reading.leaders import leading_methods
 from segassess_report.reading.references import AgainstOne, images_by_reference, most_typical
 
 WITH_TRUTH = tuple(name for name, table in TABLES.items() if table.with_truth is True)
@@ -89,7 +90,7 @@ class Study:
     @cached_property
     def methods(self) -> dict[str, Method]:
         assessed = self._distinct("method", WITH_TRUTH) | self._distinct("method", (*WITHOUT_TRUTH, "review_ranking"))
-        return style_methods(assessed)
+        return style_methods(assessed, leading_methods(self.all_tables))
 
     def styled(self, names: Sequence[str] | pl.Series) -> list[Method]:
         """These methods, once each, in the order of their colours."""
@@ -170,6 +171,11 @@ class Study:
         if self.setting("alpha") is None:  # without the record of `compare`, groups may be of any kind
             return "group"
         return "time series" if self.groups.keys() >= set(self.images) else "sample"
+
+    @cached_property
+    def noun(self) -> str:
+        """What each of `images` is, to a reader: an image, a region or a window."""
+        return WINDOW if self.unit == WINDOW else REGION if self.wholes else "image"
 
     def scores(self, level: str, cls: int, name: str) -> ImageScores | None:
         """Per-image scores, gaps filled and averaged over any annotators, that include the metric `name`."""

@@ -62,7 +62,7 @@ def blocks(study: Study) -> Iterator[Block]:
     if len(detailed) < len(apart):
         yield from () if beside_truth or asked else _most_disputed(study, cases, apart, threads)
         share = f"{len(detailed):,} of the {len(apart):,} images"
-        yield Paragraph(say("Every mask is shown for {}. Name others with {}.", share, code("--show")), "note")
+        yield Paragraph(say("These are the masks of {}. Name others with {}.", share, code("--show")), "note")
     room = MOST_PICTURES // min(len(study.methods), MOST_MASKS)
     for index, image in enumerate(detailed, 1):
         if index == room + 1 and cases:
@@ -141,6 +141,9 @@ def _overlays(case: Case, evidence: pl.DataFrame, methods: list[Method], index: 
     if not shown:
         return
     view = _view(case, evidence, [method.name for method in shown], threads)
+    if len(shown) < len(methods):
+        why = "the best" if len(shown) == MOST_MASKS else "those whose folders the report was given"
+        yield Paragraph(f"The pictures show {len(shown)} of the {len(methods):,} masks: {why}.", "note")
     if view.place:
         yield Paragraph(f"Part of the image: {view.place}.", "note")
     pictures = []
