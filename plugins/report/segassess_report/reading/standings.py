@@ -120,6 +120,18 @@ def primary_standings(study: Study, cls: int) -> Standings | None:
     return standings(study, primary[0], cls, primary[1]) if primary else None
 
 
+def primary_boards(study: Study) -> list[Standings]:
+    """One for each class and primary metric."""
+    found = (standings(study, level, cls, metric) for cls in study.classes for level, metric in primary_metrics(study))
+    return [board for board in found if board]
+
+
+def current_overall(study: Study) -> Standings | None:
+    """None if it is out of date: a board that has a mean but was not tested is of other scores than `compare` saw."""
+    tested = (board.tested for board in primary_boards(study) if board.leader.mean is not None)
+    return overall_standings(study) if len(study.methods) == 1 or all(tested) else None
+
+
 def overall_standings(study: Study, stratum: str = OVERALL) -> Standings | None:
     """Over all classes and primary metrics."""
     records = _compared(study, "overall", stratum).to_dicts()

@@ -1,25 +1,29 @@
 """The verdict in each class, and the averages over classes."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 
 from markupsafe import Markup
 
-from segassess_report.blocks import Block, Cell, Folded, Heading, Paragraph, Table
+from segassess_report.blocks import Block, Bullets, Cell, Folded, Heading, Paragraph, Table
 from segassess_report.reading.standings import (
     Standings,
 )
 from segassess_report.reading.study import Study
 from segassess_report.sections import verdict
-from segassess_report.sections.strata import finding
+from segassess_report.sections.strata import finding, stratum_leaders
 from segassess_report.words import (
     code,
     counted,
+    listed,
     number,
     quoted,
     say,
+    span,
 )
 
 AVERAGED = {"pixel": ("f1", "iou"), "region": ("f1_iou50", "pq")}
+MOST_LISTED = 5  # beyond so many, the classes fold away
 
 
 def headline(study: Study, boards: list[Standings]) -> Markup:
@@ -32,32 +36,69 @@ def headline(study: Study, boards: list[Standings]) -> Markup:
     return say("{} leads in every class.", *leaders)
 
 
+def findings(study: Study, boards: list[Standings], overall: Standings) -> list[Markup]:
+    """What the overall ranking hides: the classes or metrics that another method leads."""
+    titles = _titles(study, boards)
+    upsets = [
+        say("{} ({})", title, listed(board.leaders, 3))
+        for title, board in zip(titles, boards, strict=True)
+        if board.leaders and not set(board.leaders) & set(overall.leaders)
+    ]
+    return [say("<strong>Another method has the best mean in {}.</strong>", listed(upsets))] if upsets else []
+
+
 def blocks(
-    study: Study, boards: list[Standings], several_metrics: bool, in_full: Callable[[Study, Standings], Iterator[Block]]
+    study: Study, boards: list[Standings], in_full: Callable[[Study, Standings], Iterator[Block]]
 ) -> Iterator[Block]:
-    """Each class and primary metric on its own."""
-    titles = [say("{}", study.class_title(board.cls)) for board in boards]
-    if several_metrics:
-        titles = [
-            say("{}, {}", study.class_title(board.cls), verdict.metric_name(board))
-            if len(study.classes) > 1
-            else verdict.metric_name(board)
-            for board in boards
-        ]
+    """Each class and primary metric on its own. Those with the same finding share a row."""
+    titles, kind = _titles(study, boards), "class" if len(study.classes) > 1 else "metric"
+    alike = defaultdict(list)
+    for title, board in zip(titles, boards, strict=True):
+        alike[finding(board, study.unit)].append((title, board))
     rows = [
-        [title, finding(board, study.unit), number(board.leader.mean)]
+        [Markup(", ").join(title for title, _ in members), text, _means([board for _, board in members])]
+        for text, members in sorted(alike.items(), key=lambda item: -len(item[1]))
+    ]
+    caption = f"Each {kind} is tested apart, with no correction for their number."
+    yield Heading(f"By {kind}")
+    yield Table([kind.capitalize(), "Finding", "Best mean"], rows, caption if boards[0].tested else "", 2)
+    yield from _strata(study, titles, boards)
+    each = [
+        Folded(title, [Paragraph(finding(board, study.unit)), *in_full(study, board)])
         for title, board in zip(titles, boards, strict=True)
     ]
-    caption = "Each row is tested apart, with no correction for their number."
-    yield Heading("By class" if len(study.classes) > 1 else "By metric")
-    yield Table(["", "Finding", "Best mean"], rows, caption if boards[0].tested else "", 2)
-    yield from _averages(study)
-    for title, board in zip(titles, boards, strict=True):
-        details = [Paragraph(finding(board, study.unit)), *in_full(study, board)]
-        if board.cls in study.drawn_classes and not several_metrics:
-            yield from (Heading(title), *details)
-        else:
-            yield Folded(title, [block for block in details if not isinstance(block, Folded)])
+    yield from each if len(each) <= MOST_LISTED else [Folded(f"Each {kind} in full", each)]
+    if averages := [*_averages(study)]:
+        yield Folded("Averages over the classes", averages)
+
+
+def _titles(study: Study, boards: list[Standings]) -> list[Markup]:
+    if len({(board.level, board.metric) for board in boards}) == 1:
+        return [say("{}", study.class_title(board.cls)) for board in boards]
+    if len(study.classes) == 1:
+        return [verdict.metric_name(board) for board in boards]
+    return [say("{} on {}", study.class_title(board.cls), verdict.metric_name(board)) for board in boards]
+
+
+def _means(boards: list[Standings]) -> str:
+    means = sorted(board.leader.mean for board in boards if board.leader.mean is not None)
+    if len({board.metric for board in boards}) > 1:  # a range over unlike metrics would mean nothing
+        return ", ".join(number(board.leader.mean) for board in boards)
+    return span(means[0], means[-1]) if len(means) > 1 else number(next(iter(means), None))
+
+
+def _strata(study: Study, titles: list[Markup], boards: list[Standings]) -> Iterator[Block]:
+    """Stays in view, since each class's own strata are folded."""
+    items = [
+        say("{}: {}", title, text)
+        for title, board in zip(titles, boards, strict=True)
+        if (text := stratum_leaders(study, board))
+    ]
+    if items:
+        yield Paragraph(f"In {len(items)} of these {len(boards)}, the best mean changes hands between strata:")
+        yield Bullets(items[:MOST_LISTED])
+        if rest := items[MOST_LISTED:]:
+            yield Folded(f"The other {len(rest)}", [Bullets(rest)])
 
 
 def _averages(study: Study) -> Iterator[Block]:

@@ -1,25 +1,27 @@
 """The opening section: the verdict with its leaderboard."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from markupsafe import Markup
 
 from segassess_common.tables.scores import FEWEST_OBJECTS, REGION, WINDOW
 from segassess_region.boundary.metrics import WHOLE_DISTANCES
-from segassess_report.blocks import Block, Cell, Folded, Heading, Paragraph, Table, interval_cell
+from segassess_report.blocks import Block, Bullets, Cell, Folded, Paragraph, Table, interval_cell
 from segassess_report.reading.headlines import headline_features
 from segassess_report.reading.standings import (
     Standing,
     Standings,
-    overall_standings,
+    current_overall,
     pair_tests,
+    primary_boards,
     primary_metrics,
     standings,
 )
 from segassess_report.reading.study import Study, declared
 from segassess_report.sections import annotators, by_class, verdict
+from segassess_report.sections.classes import for_each_class
 from segassess_report.sections.strata import by_stratum
 from segassess_report.words import (
     UNDEFINED,
@@ -29,6 +31,7 @@ from segassess_report.words import (
     number,
     p_number,
     percent,
+    plural,
     prose,
     quoted,
     say,
@@ -36,18 +39,22 @@ from segassess_report.words import (
 )
 
 MOST_METHODS_PAIRED = 16
+LATER_COLUMNS = {  # with their labels on a phone
+    "95% interval": "95% interval ",
+    "Pooled": "pooled ",
+    "Likely rank": "likely rank ",
+    "First in": "first in ",
+    "Against the leader": "",
+}
 
 
 def blocks(study: Study) -> Iterator[Block]:
-    if not (primaries := primary_metrics(study)):
+    if not primary_metrics(study):
         yield from _histograms_only(study)
         return
-    found = (standings(study, level, cls, metric) for cls in study.classes for level, metric in primaries)
-    if not (boards := [board for board in found if board]):
+    if not (boards := primary_boards(study)):
         return
-    # A board that has a mean but was not tested is of other scores than those that `compare` saw.
-    current = len(study.methods) == 1 or all(board.tested for board in boards if board.leader.mean is not None)
-    overall = overall_standings(study) if current else None
+    overall = current_overall(study)
     if len(boards) == 1:
         board = _with_resamples(boards[0], overall)
         yield Paragraph(verdict.headline(board, study.unit), "headline")
@@ -56,8 +63,8 @@ def blocks(study: Study) -> Iterator[Block]:
         yield Paragraph(
             verdict.headline(overall, study.unit) if overall else by_class.headline(study, boards), "headline"
         )
-        yield from _verdict(study, overall) if overall else ()
-        yield from by_class.blocks(study, boards, len(primaries) > 1, _verdict)
+        yield from _verdict(study, overall, by_class.findings(study, boards, overall)) if overall else ()
+        yield from by_class.blocks(study, boards, _verdict)
     yield from annotators.blocks(study, [overall, *boards] if overall else boards)
     if any(board.metric.endswith(WHOLE_DISTANCES) for board in boards) and (unit := study.distance_unit("region")):
         yield Paragraph(f"Distances are in {unit}.", "note")
@@ -77,32 +84,46 @@ def _with_resamples(board: Standings, overall: Standings | None) -> Standings:
     )
 
 
-def _verdict(study: Study, board: Standings) -> Iterator[Block]:
+def _verdict(study: Study, board: Standings, more: Sequence[str] = ()) -> Iterator[Block]:
+    """The score and its scope, then the leaderboard at once; all else, with `more`, comes below it."""
     if board.leader.mean is None and not board.leaders and board.leader.pooled is None:
         return
     alpha = study.setting("alpha")
     biases = {row["method"]: row for row in study.look_up("bias", **{"class": board.cls}).to_dicts()}
     people = annotators.agreement(study, board)
-    paragraphs = [
+    opening = [
         verdict.lead(board, study.unit) if len(board.rows) > 1 or board.n_units > 1 else "",
         verdict.scope(board, study.unit),
-        *verdict.certainty(board, study.unit, alpha),
-        verdict.margin(board, study.setting("margin")),
-        verdict.forecast(board, study.unit, study.setting("margin")),
+    ]
+    yield from map(Paragraph, filter(None, opening))
+    yield _leaderboard(board, study.unit, annotators.as_standing(people) if people else None)
+    findings = [
+        prose(*verdict.certainty(board, study.unit, alpha), verdict.held_out(board)),
+        *more,
+        prose(
+            verdict.margin(board, study.setting("margin")),
+            verdict.forecast(board, study.unit, study.setting("margin")),
+        ),
         annotators.finding(study, board, people) if people else "",
+        verdict.pooled(board, study.unit),
         prose(*verdict.other_levels(board, _other_boards(study, board))),
         verdict.bias(board.leader, biases.get(board.leader.method.name)),
     ]
-    yield from map(Paragraph, filter(None, paragraphs))
-    yield _leaderboard(board, study.unit, annotators.as_standing(people) if people else None)
-    if gaps := _gaps(board):
+    yield Bullets([*filter(None, findings)])
+    if gaps := _gaps(board, study.noun):
         yield Paragraph(gaps, "note")
-    yield from _differences(board, biases, alpha)
-    by_images = board.tested and not (board.too_few or board.by_parts)
-    if board.cls is not None and by_images and len(board.rows) <= MOST_METHODS_PAIRED:
+    if differences := [*_differences(board, biases, alpha)]:
+        yield Folded("What choosing each method would cost", differences)
+    if board.cls is not None and board.tested and not (board.too_few or board.by_parts):
+        yield from _other_tests(study, board)
+    yield from by_stratum(study, board)
+
+
+def _other_tests(study: Study, board: Standings) -> Iterator[Block]:
+    if len(board.rows) <= MOST_METHODS_PAIRED and board.cls in study.drawn_classes:
         yield Folded("Other tests of every pair", [_pair_table(study, board), _normality_table(board)])
-    if board.cls is None or board.cls in study.drawn_classes:
-        yield from by_stratum(study, board)
+    else:
+        yield Paragraph(say("The table {} has other tests of every pair.", code("pairwise")), "note")
 
 
 def _other_boards(study: Study, primary: Standings) -> list[Standings]:
@@ -153,7 +174,18 @@ def _leaderboard(board: Standings, unit: str, people: Standing | None = None) ->
         annotators.BAND if people and people.mean_low is not None and "" in columns else "",
         "“First in” is the share of resamples that a method wins." if "First in" in columns else "",
     )
-    return _table(columns, caption, 2)
+    if people:
+        columns["Method"][-1] = say('<span class="people">{}</span>', people.method)
+    return _table(dict(map(_labelled, columns, columns.values())), caption, 2)
+
+
+def _labelled(title: str, cells: list[Cell]) -> tuple[str, list[Cell]]:
+    """A phone has no room for the later columns' heads, so each of their cells can say what it is."""
+    if title not in LATER_COLUMNS:
+        return title, cells
+    label = LATER_COLUMNS[title]
+    facts: list[Cell] = [say('<span class="fact" data-label="{}">{}</span>', label, cell) for cell in cells]
+    return say('<span class="fact">{}</span>', title), facts
 
 
 def _table(columns: dict[str, list[Cell]], caption: str, text_columns: int) -> Table:
@@ -200,9 +232,10 @@ def _ranks(row: Standing) -> str:
     return str(row.rank_low) if row.rank_low == row.rank_high else f"{row.rank_low} to {row.rank_high}"
 
 
-def _gaps(board: Standings) -> Markup:
+def _gaps(board: Standings, noun: str) -> Markup:
+    one = "an image" if noun == "image" else f"a {noun}"
     notes = {
-        "n_false_alarms": "Predicting something in an image without true objects counts as the worst score: {}.",
+        "n_false_alarms": f"Predicting something in {one} without true objects counts as the worst score: {{}}.",
         "n_failed": "Where a method found no true object, or its errors left the score undefined, it counts as the "
         "worst: {}.",
         "n_omitted": "A method’s lead must hold even if it lost outright wherever it has no result: {}.",
@@ -212,7 +245,7 @@ def _gaps(board: Standings) -> Markup:
     sentences = []
     for column, note in notes.items():
         counts = [(row.method, getattr(row, column)) for row in board.rows]
-        if named := [say("{} on {}", method, counted(count, "image")) for method, count in counts if count]:
+        if named := [say("{} on {}", method, counted(count, noun)) for method, count in counts if count]:
             sentences.append(say(note, listed(named)))
     if board.n_units and any(row.mean is None for row in board.rows):
         sentences.append(
@@ -220,7 +253,10 @@ def _gaps(board: Standings) -> Markup:
         )
     if board.n_left_out and board.unit != WINDOW:
         sentences.append(
-            say("Images that were rightly left empty, or could not be scored for every method, count in no mean.")
+            say(
+                "{} that were rightly left empty, or could not be scored for every method, count in no mean.",
+                plural(noun).capitalize(),
+            )
         )
     return prose(*sentences)
 
@@ -262,13 +298,15 @@ def _histograms_only(study: Study) -> Iterator[Block]:
             *(code("segassess region"), code("segassess pixel")),
         )
     )
-    for cls in study.drawn_classes:
-        for feature in headline_features(study)[:1]:
-            if board := standings(study, "histogram", cls, f"{feature}:intersection"):
-                if len(study.classes) > 1:
-                    yield Heading(study.class_title(cls))
-                yield _leaderboard(board, study.unit)
-    yield Paragraph(f"Images with fewer than {FEWEST_OBJECTS} true objects count only in pooled scores.", "note")
+    name = f"{next(iter(headline_features(study)), '')}:intersection"
+    yield from for_each_class(
+        study,
+        lambda cls: [_leaderboard(board, study.unit)] if (board := standings(study, "histogram", cls, name)) else [],
+    )
+    yield Paragraph(
+        f"{plural(study.noun).capitalize()} with fewer than {FEWEST_OBJECTS} true objects count only in pooled scores.",
+        "note",
+    )
 
 
 def _small_print(study: Study, board: Standings) -> Markup:
@@ -304,6 +342,6 @@ def _small_print(study: Study, board: Standings) -> Markup:
     return prose(
         rule,
         say("Only {} can make a method “best”; all else is exploratory.", verdict.metric_name(board)),
-        "Intervals may overlap for methods that are separated, since the test compares them on the same images.",
+        "Intervals may overlap for methods that are separated, since the test compares them on the same data.",
         units,
     )

@@ -1,4 +1,4 @@
-"""Scores as curves over the number in the methods' names."""
+"""Scores over the numbers in the methods' names: curves over one, and heat maps over two."""
 
 from collections.abc import Iterator
 
@@ -10,9 +10,10 @@ from segassess_report.plots.curves import Chart, Curve, curve_sheet
 from segassess_report.plots.panels import Axis, linear_axis, log_axis, tick_label
 from segassess_report.plots.sheet import MUTED
 from segassess_report.reading.headlines import headline_metrics
-from segassess_report.reading.series import Series, find_series
-from segassess_report.reading.standings import Standing, Standings, primary_standings, standings
+from segassess_report.reading.series import Series, find_grids, find_series
+from segassess_report.reading.standings import Standing, Standings, current_overall, primary_standings, standings
 from segassess_report.reading.study import Study
+from segassess_report.sections import grids
 from segassess_report.sections.classes import for_each_class
 from segassess_report.sections.scores import TITLES, chart_titles
 from segassess_report.sections.verdict import metric_name, top_word
@@ -22,15 +23,28 @@ MOST_SERIES = 4
 
 
 def blocks(study: Study) -> Iterator[Block]:
-    found = find_series(study.methods.values())[:MOST_SERIES]
-    return for_each_class(
-        study,
-        lambda cls: (block for index, series in enumerate(found, 1) for block in _curves(study, cls, series, index)),
-    )
+    found = find_grids(study.methods.values())
+    in_grids = {method for grid in found for method in grid.cells.values()}
+    lines = find_series(method for method in study.methods.values() if method not in in_grids)
+
+    def maps(board: Standings | None) -> Iterator[Block]:
+        for index, grid in enumerate(found, 1):
+            yield from grids.blocks(study, board, grid, index)
+
+    def of_class(cls: int) -> Iterator[Block]:
+        yield from maps(primary_standings(study, cls))
+        for index, series in enumerate(lines, 1):
+            yield from _peak(study, cls, series)
+            yield from _curves(study, cls, series, index) if index <= MOST_SERIES else ()
+        if len(lines) > MOST_SERIES:
+            yield Paragraph(f"The curves are those of the {MOST_SERIES} longest of {len(lines)} series.", "note")
+
+    if found and len(study.classes) > 1 and (overall := current_overall(study)):
+        yield from maps(overall)
+    yield from for_each_class(study, of_class)
 
 
 def _curves(study: Study, cls: int, series: Series, index: int) -> Iterator[Block]:
-    yield from _peak(study, cls, series)
     for level in LEVELS:
         boards = (standings(study, level, cls, name) for name in headline_metrics(study, level, cls))
         if charts := [_chart(board, series) for board in boards if board and board.n_units]:
@@ -49,9 +63,9 @@ def _peak(study: Study, cls: int, series: Series) -> Iterator[Paragraph]:
         best = listed(row.method for row in rows if row.rank == rows[0].rank)
         yield Paragraph(
             say(
-                "In the series {}, the mean {} is {} at {} ({}). A setting chosen on these images will look a little "
-                "better here than on new ones.",
+                "In the series {}, the mean {} is {} at {} ({}). {}",
                 *(quoted(series.pattern), metric_name(board), top_word(board), best, number(rows[0].mean)),
+                grids.LUCK,
             )
         )
 

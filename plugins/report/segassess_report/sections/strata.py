@@ -1,5 +1,6 @@
 """The verdict in each stratum."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 from markupsafe import Markup
@@ -16,51 +17,87 @@ from segassess_report.reading.standings import (
 from segassess_report.reading.study import Study
 from segassess_report.sections import verdict
 from segassess_report.words import (
+    code,
     counted,
     listed,
     number,
     plural,
+    prose,
     quoted,
     say,
     span,
 )
 
-MOST_STRATA = 60
+FEW_STRATA, MOST_STRATA = 10, 60
+MOST_MEANS = 5000  # over all classes; each adds 300 bytes to the page
 
 
 def by_stratum(study: Study, overall: Standings) -> Iterator[Block]:
-    names = sorted(strata(study), key=natural_order)
-    found = {
-        name: overall_standings(study, name)
-        if overall.cls is None
-        else standings(study, overall.level, overall.cls, overall.metric, name)
-        for name in names[:MOST_STRATA]
-    }
-    boards = {name: board for name, board in found.items() if board and board.leader.mean is not None}
+    """Every stratum has a say in the findings. Of very many, the table has those with another leader first."""
+    boards = _boards(study, overall)
     if not boards:
         return
     yield Heading(say("By {}", listed(map(quoted, study.setting("stratifyBy") or ["stratum"]))))
-    upsets = [name for name, board in boards.items() if not set(board.leaders) & set(overall.leaders)]
+    upsets = _upsets(boards, overall)
     if upsets:
         yield Paragraph(say("Another method has the best mean in {}.", listed(map(quoted, upsets))))
     elif len(overall.rows) > 1 and len(overall.leaders) == 1:
         yield Paragraph(say("{} has the best mean in each of these strata.", overall.leader.method))
+    names = sorted(boards, key=lambda name: name not in upsets) if len(boards) > FEW_STRATA else [*boards]
+    shown = {name: boards[name] for name in names[:MOST_STRATA]}
     rows = [
         [quoted(name), finding(board, study.unit), _units(board), number(board.leader.mean)]
-        for name, board in boards.items()
+        for name, board in shown.items()
     ]
-    caption = "Each stratum is tested apart, with no correction for their number, so these findings are exploratory."
+    caption = prose(
+        "Each stratum is tested apart, with no correction for their number, so these findings are exploratory."
+    )
     if any(board.unit == BLOCK for board in boards.values()):
         caption += " A finding from spatial blocks is about that stratum’s images, and not about new ones."
-    if len(names) > MOST_STRATA:
-        caption += f" The ranking table has all {len(names):,}."
+    if len(shown) < len(boards):
+        caption += f" These are {len(shown)} of {len(boards):,}, first those with another leader; the tables have all."
+    if unscored := [quoted(name) for name in strata(study) if name not in boards]:
+        caption += say(" There is no mean in {}.", listed(unscored))
     yield Table(["Stratum", "Finding", plural(study.unit).capitalize(), "Best mean"], rows, caption, 2)
+    yield _every_mean(study, shown, overall)
+
+
+def stratum_leaders(study: Study, overall: Standings) -> str:
+    """Who leads in which strata, if any has another leader than the whole."""
+    boards = _boards(study, overall)
+    if not _upsets(boards, overall):
+        return ""
+    led = defaultdict(list)
+    for name, board in boards.items():
+        led[tuple(board.leaders)].append(quoted(name))
+    return (
+        Markup("; ").join(say("{} in {}", listed(who, 3), listed(where, 4)) for who, where in led.items() if who) + "."
+    )
+
+
+def _boards(study: Study, overall: Standings) -> dict[str, Standings]:
+    found = {
+        name: overall_standings(study, name)
+        if overall.cls is None
+        else standings(study, overall.level, overall.cls, overall.metric, name)
+        for name in sorted(strata(study), key=natural_order)
+    }
+    return {name: board for name, board in found.items() if board and board.leader.mean is not None}
+
+
+def _upsets(boards: dict[str, Standings], overall: Standings) -> list[str]:
+    return [name for name, board in boards.items() if board.leaders and not set(board.leaders) & set(overall.leaders)]
+
+
+def _every_mean(study: Study, boards: dict[str, Standings], overall: Standings) -> Block:
     means: list[list[Cell]] = [
         [quoted(name), row.method, number(row.mean), span(row.mean_low, row.mean_high)]
         for name, board in boards.items()
         for row in board.rows
     ]
-    yield Folded("Every method in every stratum", [Table(["Stratum", "Method", "Mean", "95% interval"], means, "", 2)])
+    if overall.cls is not None and len(means) * len(study.classes) > MOST_MEANS:
+        return Paragraph(say("The table {} has every method in every stratum.", code("ranking")), "note")
+    return Folded("Every method in every stratum", [Table(["Stratum", "Method", "Mean", "95% interval"], means, "", 2)])
 
 
 def _units(board: Standings) -> str:

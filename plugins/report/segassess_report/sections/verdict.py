@@ -2,11 +2,11 @@
 
 from markupsafe import Markup
 
-from segassess_common.tables.scores import BLOCK, WINDOW
+from segassess_common.tables.scores import BLOCK, REGION, WINDOW
 from segassess_report.methods import Method
 from segassess_report.reading.standings import Standing, Standings
 from segassess_report.sections import annotating
-from segassess_report.words import code, counted, listed, number, p_value, percent, prose, say, span
+from segassess_report.words import code, counted, listed, number, p_value, percent, plural, prose, say, span
 
 LEVEL_WORDS = {"pixel": "pixel", "region": "object", "histogram": "histogram"}
 MANY_METHODS = 5  # from here on, the leader's mean owes enough to luck to be worth saying so
@@ -30,7 +30,7 @@ def headline(board: Standings, unit: str) -> Markup:
     if score is None and len(board.rows) == len(board.leaders or board.rows):
         if board.n_units:
             return say("There is no mean of {}: it has no worst value to stand in for a failure.", metric)
-        return say("No image could be scored on {}.", metric)
+        return say("No {} could be scored on {}.", _noun(unit), metric)
     if len(board.rows) == 1:
         return say("{} scores {} on {}.", leader.method, number(score), metric)
     if not board.leaders:
@@ -49,7 +49,7 @@ def headline(board: Standings, unit: str) -> Markup:
 
 def _why_not_best(board: Standings, unit: str) -> str:
     if board.leader.n_omitted:
-        return f"it has no result for {counted(board.leader.n_omitted, 'image')}, and cannot be called best"
+        return f"it has no result for {counted(board.leader.n_omitted, _noun(unit))}, and cannot be called best"
     if board.too_few:
         return f"{counted(board.n_units, unit)} {'is' if board.n_units == 1 else 'are'} too few to call it best"
     behind, close = _rivals(board)
@@ -60,6 +60,10 @@ def _why_not_best(board: Standings, unit: str) -> str:
     return say("cannot be separated from {}", listed(close, 3, "or"))
 
 
+def _noun(unit: str) -> str:
+    return unit if unit in (REGION, WINDOW) else "image"
+
+
 def _rivals(board: Standings) -> tuple[list[Method], list[Method]]:
     """Those that the leader is separated from, and the others."""
     rivals = board.rows[1:]
@@ -67,10 +71,10 @@ def _rivals(board: Standings) -> tuple[list[Method], list[Method]]:
 
 
 def lead(board: Standings, unit: str) -> Markup:
-    """By how much, per image and pooled."""
+    """The leader's score, and by how much it leads."""
     leader = board.leader
     if leader.mean is None:
-        return _pooled(board)
+        return _pooled(board, unit)
     alone = len(board.leaders) <= 1
     who = say("{} scores", leader.method) if alone else "they score"
     over = f"On average over {counted(board.n_averaged, unit)}" if board.n_averaged > 1 else f"On the one {unit}"
@@ -82,7 +86,12 @@ def lead(board: Standings, unit: str) -> Markup:
     behind = next((row for row in board.rows if (row.rank or 0) > 1), None)
     if behind and behind.mean is not None:
         text += say(", {} ahead of {}", number(abs(leader.mean - behind.mean)), behind.method)
-    return prose(text + ".", _held_out(board), _pooled(board) if pooling_differs(board, unit) else "")
+    return text + "."
+
+
+def pooled(board: Standings, unit: str) -> str:
+    """Who leads on the pooled score, unless `lead` has said so."""
+    return _pooled(board, unit) if board.leader.mean is not None and pooling_differs(board, unit) else ""
 
 
 def pooling_differs(board: Standings, unit: str) -> bool:
@@ -90,7 +99,7 @@ def pooling_differs(board: Standings, unit: str) -> bool:
     return board.unit != WINDOW and (board.n_averaged != 1 or unit != "image")
 
 
-def _held_out(board: Standings) -> str:
+def held_out(board: Standings) -> str:
     if len(board.rows) < MANY_METHODS or board.leader.held_out is None:
         return ""
     return say(
@@ -99,11 +108,12 @@ def _held_out(board: Standings) -> str:
     )
 
 
-def _pooled(board: Standings) -> Markup:
+def _pooled(board: Standings, unit: str) -> Markup:
     ahead = board.pooled_leaders()
     if not ahead:
         return Markup()
-    start = f"With the {'pixels' if board.level == 'pixel' else 'objects'} of all images pooled,"
+    parts = plural(_noun(unit))
+    start = f"With the {'pixels' if board.level == 'pixel' else 'objects'} of all {parts} pooled,"
     score, methods = number(ahead[0].pooled), [row.method for row in ahead]
     if len(board.rows) == 1:
         return say("{} it scores {}.", start, score)
@@ -112,8 +122,8 @@ def _pooled(board: Standings) -> Markup:
     others = [row for row in board.rows if row not in ahead and row.pooled is not None]
     if methods[0] not in board.leaders:
         return say(
-            "{} {} leads instead, with {} against {}: pooling gives fuller images more weight{}.",
-            *(start, methods[0], score, number(board.leader.pooled if others else None)),
+            "{} {} leads instead, with {} against {}: pooling gives fuller {} more weight{}.",
+            *(start, methods[0], score, number(board.leader.pooled if others else None), parts),
             ", and false alarms in blank ones little" if ahead[0].n_false_alarms else "",
         )
     second = min(others, key=lambda row: abs((row.pooled or 0) - (ahead[0].pooled or 0)), default=None)
