@@ -26,7 +26,12 @@ def write_table(table: pl.DataFrame, path: Path) -> None:
         elif path.suffix == ".arrow":
             table.write_ipc(file, compat_level=pl.CompatLevel.oldest())
         else:
-            _rewrite_start(table, FORMULA, prefix="'").write_csv(file)
+            escaped(table).write_csv(file)
+
+
+def escaped(table: pl.DataFrame) -> pl.DataFrame:
+    """`table` with an apostrophe before any text that a spreadsheet would run."""
+    return _rewrite_start(table, FORMULA, prefix="'")
 
 
 def read_table(path: Path, unread: Collection[str] = ()) -> pl.DataFrame:

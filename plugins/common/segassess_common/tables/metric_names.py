@@ -1,5 +1,6 @@
 """What a name given to ``--metrics`` or ``--primary`` stands for. A full name is `<level>:<metric>`."""
 
+import functools
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
@@ -15,6 +16,7 @@ _COUNT_TITLES = {
 }
 
 
+@functools.cache
 def counts_of(level: str) -> dict[str, Metric]:
     """A level's raw counts. They grow with the image, so they are drawn on request, and never ranked or selected."""
     unit = "pixels" if level == "pixel" else ""

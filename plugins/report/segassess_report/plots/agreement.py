@@ -37,7 +37,7 @@ class Agreement(NamedTuple):
 
 def agreement_sheet(methods: Sequence[Method], features: Mapping[str, Sequence[Agreement]], rows: slice) -> Sheet:
     """Some `rows` of the grid. `features` has an agreement for each method, and all of those share their axes."""
-    sheet, left = Sheet(20), label_room(methods) - 8
+    sheet, left = Sheet(40), label_room(methods) - 8
     axes = [_axes(column) for column in features.values()]
     indent = max(text_width(label, TICK_SIZE) for _, y_axis in axes for label in y_axis.ticks.values()) + 4
     for row in range(rows.start, rows.stop):
@@ -47,8 +47,8 @@ def agreement_sheet(methods: Sequence[Method], features: Mapping[str, Sequence[A
         sheet.write(Text(left - 6, panels[0].top + HEIGHT / 2, method.label, "right"))
         for panel, (name, column), (x_axis, y_axis) in zip(panels, features.items(), axes, strict=True):
             if row == rows.start:
-                panel._replace(left=panel.left - indent / 2, top=panel.top - 2).title(name)
-            panel.x_ticks(x_axis, "mean of the two" if last else "", labelled=last)
+                panel._replace(left=panel.left - indent / 2, top=panel.top - 2).title(name, "upward: method − truth")
+            panel.x_ticks(x_axis, "Mean of the two" if last else "", labelled=last)
             panel.y_ticks(y_axis)
             _draw(panel, x_axis, y_axis, column[row], method.colour)
     return sheet

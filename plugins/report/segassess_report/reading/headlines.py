@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from segassess_report.reading.named import asked_metrics, named_metrics
 from segassess_report.reading.standings import primary_metric
 from segassess_report.reading.study import Study, declared
 
@@ -16,9 +17,12 @@ FEWEST_SCORES = 10  # of each metric, for principal components to mean anything
 
 
 def headline_metrics(study: Study, level: str, cls: int) -> list[str]:
-    """The primary metric, the customary ones, and the first that selection chose."""
+    """The primary metric and those that the user names; or else the customary ones, and the first selected."""
     primary = primary_metric(study)
     names = [primary[1]] if primary and primary[0] == level else []
+    named = named_metrics(study, level)
+    if named and "default" not in asked_metrics(study):
+        return named if set(names) <= set(named) else names + named
     if level == "histogram":
         names += [f"{feature}:intersection" for feature in headline_features(study)]
     else:
@@ -29,7 +33,7 @@ def headline_metrics(study: Study, level: str, cls: int) -> list[str]:
         name for name in selected_metrics(study, level, cls) if (known := declared(level, name)) and known.better
     )
     names += [name for name in ranking if name not in names][:MOST_SELECTED]
-    return list(dict.fromkeys(names))
+    return list(dict.fromkeys(names + named))
 
 
 def selected_metrics(study: Study, level: str, cls: int) -> list[str]:

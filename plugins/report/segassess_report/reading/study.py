@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from segassess_common.errors import InputError
 from segassess_common.metrics import Metric, metrics_of
 from segassess_common.tables.class_names import recorded_names
 from segassess_common.tables.drawn import drawn_probability
+from segassess_common.tables.metric_names import counts_of
 from segassess_common.tables.results import Record, images_of_regions
 from segassess_common.tables.schema import TABLES
 from segassess_common.tables.scores import LEVELS, REGION, WINDOW, ImageScores, image_scores
@@ -39,6 +41,8 @@ class Study:
         records: Sequence[Record],
         dataset: Dataset | None = None,
         show: Sequence[str] = (),
+        metrics: Sequence[str] = (),
+        consensus: Sequence[Path] = (),
     ) -> None:
         done = images_by_reference(tables)
         self.references = list(done)  # the annotators, if there are several
@@ -47,6 +51,8 @@ class Study:
         self.tables = AgainstOne(tables, self.shown_reference) if done else tables
         self.dataset = dataset.of(self.shown_reference) if isinstance(dataset, Annotated) else dataset
         self._show = show
+        self.metrics = metrics  # as the report's own --metrics names them
+        self.consensus = consensus  # folders that may hold its masks
         measuring = (record for record in records if record["stage"] != "report")
         # Where stages disagree about an option, it is region's objects that the page shows.
         self.records = sorted(measuring, key=lambda record: record["stage"] not in ("run", "region"))
@@ -179,12 +185,13 @@ class Study:
 
     def scores(self, level: str, cls: int, name: str) -> ImageScores | None:
         """Per-image scores, gaps filled and averaged over any annotators, that include the metric `name`."""
-        feature = name.rpartition(":")[0]
-        if (level, feature) not in self._scores:
+        feature, count = name.rpartition(":")[0], [name] if name in counts_of(level) else None
+        key = level, name if count else feature
+        if key not in self._scores:
             table = self.all_tables.get(level, pl.DataFrame())
             table = table.filter(feature=feature) if level == "histogram" and len(table) else table
-            self._scores[level, feature] = {each.cls: each for each in image_scores(level, table)} if len(table) else {}
-        found = self._scores[level, feature].get(cls)
+            self._scores[key] = {each.cls: each for each in image_scores(level, table, count)} if len(table) else {}
+        found = self._scores[key].get(cls)
         return found if found and name in found.metrics else None
 
     def unit_values(self, scores: ImageScores, values: np.ndarray) -> list[np.ndarray]:
@@ -201,4 +208,4 @@ class Study:
 
 def declared(level: str, name: str) -> Metric | None:
     """None for a user's metric that is not installed here."""
-    return metrics_of(level).get(name.rpartition(":")[2])
+    return metrics_of(level).get(name.rpartition(":")[2]) or counts_of(level).get(name)

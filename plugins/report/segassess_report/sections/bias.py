@@ -11,6 +11,7 @@ from segassess_report.plots.violins import Violins, violin_sheet
 from segassess_report.reading.bias import Bias, distortions, feature_bias
 from segassess_report.reading.standings import in_order
 from segassess_report.reading.study import Study
+from segassess_report.reading.titles import feature_title
 from segassess_report.words import UNDEFINED, code, number, percent, say
 
 AGREEMENT_COLUMNS = 4
@@ -29,16 +30,18 @@ def blocks(study: Study, cls: int) -> Iterator[Block]:
             "the matched objects show the error of the outlines alone."
             + (f" Lengths and areas are in {unit}." if unit else "")
         )
-        yield _distributions(bias)
+        yield _distributions(study, bias)
         yield _shift_table(bias)
-        yield from _bland_altman(bias)
+        yield from _bland_altman(study, bias)
     if distorted:
         tables = list(_distortion_tables(study, cls, distorted))
         yield from [Folded("The most distorted features", tables)] if bias else tables
 
 
-def _distributions(bias: Bias) -> Figure:
-    charts = [Violins(name, "", [true, *bias.predicted[name]]) for name, true in bias.true.items()]
+def _distributions(study: Study, bias: Bias) -> Figure:
+    charts = [
+        Violins(feature_title(study, name), "", [true, *bias.predicted[name]]) for name, true in bias.true.items()
+    ]
     caption = (
         "All objects of all images. The thin outline repeats the ground truth’s distribution. The outermost 1% "
         "at either end may be cut off."
@@ -81,9 +84,10 @@ def _matched_shift(agreement: Agreement) -> str:
     return _shift(agreement.true, agreement.predicted)
 
 
-def _bland_altman(bias: Bias) -> Iterator[Figure]:
+def _bland_altman(study: Study, bias: Bias) -> Iterator[Figure]:
     plotted = min(len(bias.methods), MOST_METHODS_PLOTTED) if bias.matched else 0
-    features = {name: column[:plotted] for name, column in list(bias.matched.items())[:AGREEMENT_COLUMNS]}
+    shown = list(bias.matched.items())[:AGREEMENT_COLUMNS]
+    features = {feature_title(study, name): column[:plotted] for name, column in shown}
     caption = (
         "Upward is the method’s value less the true one. The solid line is the mean difference, and the dashed ones "
         f"lie 1.96 standard deviations from it. The lines come from all matches; at most {MOST_DOTS} are drawn, "

@@ -16,6 +16,7 @@ from segassess_report.reading.headlines import headline_metrics, selected_metric
 from segassess_report.reading.matches import option_rule
 from segassess_report.reading.standings import Standing, Standings, in_order, standings
 from segassess_report.reading.study import Study
+from segassess_report.reading.titles import metric_title
 from segassess_report.sections.classes import for_each_class
 from segassess_report.words import code, counted, number, plural, say, span
 
@@ -34,8 +35,19 @@ def chart_titles(board: Standings) -> tuple[str, str]:
     return (feature, f"{metric}; {direction}") if feature else (metric, direction)
 
 
+def panel_titles(study: Study, board: Standings) -> tuple[str, str]:
+    """The title, and the line below it. That says the level too, since a saved figure has no heading."""
+    level = "" if board.level == "histogram" else f"{TITLES[board.level].lower()}; "
+    direction = f"{board.better} is better" if board.better else "per image"
+    return metric_title(study, board.level, board.metric), level + direction
+
+
+def headline_boards(study: Study, level: str, cls: int) -> list[Standings]:
+    return _boards(study, level, cls, headline_metrics(study, level, cls))
+
+
 def _level(study: Study, level: str, cls: int) -> Iterator[Block]:
-    boards = _boards(study, level, cls, headline_metrics(study, level, cls))
+    boards = headline_boards(study, level, cls)
     sweep = list(_sweep(study, cls)) if level == "region" else []
     if boards or sweep:
         yield Heading(TITLES[level])
@@ -82,7 +94,7 @@ def _violins(study: Study, boards: list[Standings], methods: list[Method]) -> It
         if board.n_units and (scores := study.scores(level, cls, board.metric)):
             units = study.unit_values(scores, scores.values[scores.place(board.metric)])
             values = dict(zip(scores.methods, units, strict=True))
-            title, remark = chart_titles(board)
+            title, remark = panel_titles(study, board)
             own, bounds = [values[method.name] for method in methods], scores.metrics[board.metric].bounds
             charts.append(Violins(f"{title} *" if board.metric in chosen else title, remark, own, bounds))
     if not charts:
@@ -141,7 +153,7 @@ def _sweep(study: Study, cls: int) -> Iterator[Figure]:
         own = (sweep.filter(method=method.name).select("iou_threshold", column).to_numpy().T for method in methods)
         curves = [Curve(x, y, method.colour, method.marker) for method, (x, y) in zip(methods, own, strict=True)]
         return Chart(
-            title, "all objects pooled", "least IoU of a match", x_axis, curves, linear_axis(0, min(1.1 * highest, 1))
+            title, "all objects pooled", "Least IoU of a match", x_axis, curves, linear_axis(0, min(1.1 * highest, 1))
         )
 
     charts = [chart("f1", "F1"), chart("precision", "Precision"), chart("sensitivity", "Sensitivity")]
