@@ -26,6 +26,7 @@ class Page(HTMLParser):
         super().__init__()
         self.html = content.decode() if isinstance(content, bytes) else (content / "report.html").read_text("utf-8")
         self.tags, self._parts, self._section = set(), {}, None
+        self._in_scale_bar = False
         self.feed(self.html)
         self.sections = {name: " ".join("".join(parts).split()) for name, parts in self._parts.items()}
         self.text = " ".join(self.sections.values())
@@ -34,11 +35,16 @@ class Page(HTMLParser):
         self.tags.add(tag)
         if tag == "section":
             self._section = self._parts.setdefault(dict(attributes)["id"], [])
+        self._in_scale_bar = ("class", "scale-bar") in attributes
         if tag in BLOCKS:
             self.handle_data(" ")
 
+    def handle_endtag(self, tag):
+        if tag == "section":
+            self._section = None
+
     def handle_data(self, data):
-        if self._section is not None:
+        if self._section is not None and not self._in_scale_bar:
             self._section.append(data)
 
     @property

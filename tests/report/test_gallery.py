@@ -16,8 +16,10 @@ from segassess_report.gallery import outcomes
 from segassess_report.gallery.choosing import centred
 from segassess_report.gallery.objects import BACKGROUND, UNCOUNTED
 from segassess_report.gallery.overviews import overview
-from segassess_report.gallery.painting import COLOURS, flattened
+from segassess_report.gallery.painting import flattened
 from segassess_report.gallery.worst import worst_subjects
+from segassess_report.reading import fates
+from segassess_report.reading.fates import COLOURS
 from segassess_report.reading.study import Study
 from tests.report.pages import Page, page_of
 from tests.support import boxes, random_pair, segassess, use_small_windows, write_images
@@ -91,13 +93,13 @@ SQUARE = np.s_[4:24, 4:24]
 @pytest.mark.parametrize(
     ("truth", "prediction", "expected"),
     [
-        ([SQUARE], [np.s_[4:24, 5:25]], {outcomes.MATCHED}),
-        ([SQUARE], [np.s_[10:18, 10:18]], {outcomes.MISSED, outcomes.SPURIOUS}),
-        ([SQUARE], [], {outcomes.MISSED}),
-        ([SQUARE], [SQUARE, np.s_[27:31, 27:31]], {outcomes.MATCHED, outcomes.SPURIOUS}),
-        ([SQUARE], [SQUARE, np.s_[28:29, 28:30]], {outcomes.MATCHED, outcomes.NOT_COUNTED}),
-        ([SQUARE], [np.s_[4:24, 4:14], np.s_[4:24, 14:24]], {outcomes.SPLIT}),
-        ([np.s_[4:24, 4:14], np.s_[4:24, 14:24]], [SQUARE], {outcomes.MERGED}),
+        ([SQUARE], [np.s_[4:24, 5:25]], {fates.MATCHED}),
+        ([SQUARE], [np.s_[10:18, 10:18]], {fates.MISSED, fates.SPURIOUS}),
+        ([SQUARE], [], {fates.MISSED}),
+        ([SQUARE], [SQUARE, np.s_[27:31, 27:31]], {fates.MATCHED, fates.SPURIOUS}),
+        ([SQUARE], [SQUARE, np.s_[28:29, 28:30]], {fates.MATCHED, fates.NOT_COUNTED}),
+        ([SQUARE], [np.s_[4:24, 4:14], np.s_[4:24, 14:24]], {fates.SPLIT}),
+        ([np.s_[4:24, 4:14], np.s_[4:24, 14:24]], [SQUARE], {fates.MERGED}),
     ],
 )
 def test_each_kind_of_error_has_its_colour(tmp_path, truth, prediction, expected):
@@ -140,8 +142,8 @@ def test_objects_that_reach_far_beyond_the_window_keep_their_outcome(tmp_path, m
     truth = [np.s_[2:8, 0:400], np.s_[20:30, 195:205], np.s_[50:55, 30:35]]
     prediction = [np.s_[20:30, 0:400], np.s_[40:45, 0:400], np.s_[50:55, 30:35]]
     true, predicted = layers_of(tmp_path, truth, prediction, np.s_[0:1, 0:60, 10:50])
-    assert true.outcomes[5, 20] == outcomes.MISSED
-    assert predicted.outcomes[[25, 42, 52], 22].tolist() == [outcomes.LOOSE, outcomes.SPURIOUS, outcomes.MATCHED]
+    assert true.outcomes[5, 20] == fates.MISSED
+    assert predicted.outcomes[[25, 42, 52], 22].tolist() == [fates.LOOSE, fates.SPURIOUS, fates.MATCHED]
 
 
 @pytest.mark.parametrize("labels", [True, False])
@@ -162,7 +164,7 @@ def test_a_slide_shows_its_worst_windows_and_only_binary_masks_are_scanned_again
     page = page_of(tables, dataset)
     first, second = (page.text.index(f"rows {top}–{top + 255}, columns {x}–") for top, x in ((1736, 2336), (296, 296)))
     assert first < second
-    assert [colours_in(overlay) for overlay in page.overlays] == [{outcomes.MATCHED, outcomes.MISSED}] * 2
+    assert [colours_in(overlay) for overlay in page.overlays] == [{fates.MATCHED, fates.MISSED}] * 2
     assert sum(sizes) < truth.size * (0.2 if labels else 3.5)
 
 
@@ -171,7 +173,7 @@ def test_a_volume_shows_the_plane_of_its_error(tmp_path):
     dataset, tables = assessed(tmp_path, boxes(kept, lost, shape=(20, 32, 32)), boxes(kept, shape=(20, 32, 32)))
     page = page_of(tables, dataset)
     assert "plane 15" in page.sections["gallery"]
-    assert colours_in(page.overlays[0]) == {outcomes.MATCHED, outcomes.MISSED}
+    assert colours_in(page.overlays[0]) == {fates.MATCHED, fates.MISSED}
 
 
 def test_pixel_results_show_the_wrong_pixels_with_the_recorded_options(tmp_path):
@@ -180,10 +182,10 @@ def test_pixel_results_show_the_wrong_pixels_with_the_recorded_options(tmp_path)
     folders["predDir"] = write_images(tmp_path / "m", {"a": probabilities})
     scored = segassess("pixel", tmp_path / "scores", threshold=0.5, **folders).out
     (overlay,) = Page(segassess("report", tmp_path / "out", results=scored, **folders).out).overlays
-    assert tuple(overlay[120, 60, :3]) == ImageColor.getrgb(COLOURS[outcomes.MISSED])
-    assert tuple(overlay[120, 300, :3]) == ImageColor.getrgb(COLOURS[outcomes.SPURIOUS])
+    assert tuple(overlay[120, 60, :3]) == ImageColor.getrgb(COLOURS[fates.MISSED])
+    assert tuple(overlay[120, 300, :3]) == ImageColor.getrgb(COLOURS[fates.SPURIOUS])
     (overlay,) = Page(segassess("report", tmp_path / "out", results=scored, threshold=0.95, **folders).out).overlays
-    assert colours_in(overlay) == {outcomes.MISSED}
+    assert colours_in(overlay) == {fates.MISSED}
 
 
 def test_an_overview_keeps_a_large_mask_on_its_image(tmp_path):

@@ -11,7 +11,8 @@ from segassess_common.options import MaskOptions
 from segassess_compare.compare import comparison_tables
 from segassess_compare.options import Options as CompareOptions
 from segassess_recommend.recommend import recommend_tables
-from segassess_report.gallery.painting import COLOURS, SIDE
+from segassess_report.gallery.painting import SIDE
+from segassess_report.reading.fates import COLOURS
 from segassess_report.sections.candidates import KEY
 from tests.report.pages import Page, page_of, pixel_results, write_collection
 from tests.support import segassess

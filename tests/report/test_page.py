@@ -73,7 +73,7 @@ def test_names_stay_text_in_the_page_and_in_saved_figures(tmp_path):
     scored = segassess("region", tmp_path / "scores", **{k: v for k, v in folders.items() if k != "intDir"}).out
     out = segassess("report", tmp_path / "out", results=scored, saveFigures=True, **folders).out
     page = Page(out)
-    assert "script" not in page.tags
+    assert page.html.count("<script") == page.html.count("</script") == 2
     assert "<img src=x" not in page.html
     assert "<img src=x onerror=f()>" in page.sections["gallery"]
     assert all(name in page.sections["verdict"] for name in ODD_NAMES)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from segassess_report.gallery.scenes import Scene
 from segassess_report.methods import Method
 from segassess_report.plots.sheet import Sheet
 
@@ -45,6 +46,8 @@ class Picture(NamedTuple):
     overlay: bytes
     title: Cell
     caption: str
+    scene: Scene | None = None  # without one, it can only be enlarged
+    method: str = ""  # among the scene's drawings
 
 
 class Pictures(NamedTuple):

@@ -1,6 +1,5 @@
 """The report: from tables to the files of one page."""
 
-import base64
 from collections.abc import Iterable, Mapping, Sequence
 
 import jinja2
@@ -12,7 +11,6 @@ from segassess_common.parallel import worker_count
 from segassess_common.tables.results import Record
 from segassess_report.blocks import Block, Figure, Pictures, Section
 from segassess_report.folding import folded
-from segassess_report.gallery.painting import SIDE, shrunk
 from segassess_report.options import PAGE, Options
 from segassess_report.plots.montage import montage_sheet
 from segassess_report.plots.saving import figure_files, figure_names
@@ -34,10 +32,10 @@ from segassess_report.sections import (
     selection,
     series,
 )
+from segassess_report.viewer import BUDGETS, Viewer
 from segassess_report.words import counted
 
 LARGEST_PAGE = 9_500_000  # bytes
-PICTURE_SIDES = SIDE, 340, 240, 160  # tried in turn, until the page is small enough
 
 
 def report_files(
@@ -114,7 +112,6 @@ def _html(study: Study, sections: list[Section]) -> bytes:
     environment.filters |= {
         "kind": lambda block: type(block).__name__,
         "svg": svg_element,
-        "embedded": lambda layer, side: base64.b64encode(shrunk(layer, side)).decode(),
     }
     facts = {"method": len(study.methods), "image": len(study.images)}
     if study.wholes:
@@ -131,9 +128,13 @@ def _html(study: Study, sections: list[Section]) -> bytes:
         "facts": [counted(count, noun) for noun, count in facts.items() if count],
         "version": reference.version(study),
     }
-    for side in PICTURE_SIDES:
+    for budget in BUDGETS:
         # A file's name need not be valid Unicode.
-        page = environment.get_template("page.html").render(content, side=side).encode(errors="replace")
+        page = (
+            environment.get_template("page.html")
+            .render(content, viewer=Viewer(sections, budget))
+            .encode(errors="replace")
+        )
         if len(page) <= LARGEST_PAGE:
             break
     return page

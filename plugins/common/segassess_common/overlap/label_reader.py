@@ -21,10 +21,15 @@ class LabelReader:
         self._mask, self._lock = mask, threading.Lock()
         self._objects: Objects | None = None
 
-    def __call__(self, window: Window, cls: int = 1) -> np.ndarray:
-        meaning = self._mask.meaning
+    @property
+    def pixels_scanned(self) -> int:
+        """Before the first window is shown: all of them, unless a large mask holds the labels itself."""
+        meaning, pixels = self._mask.meaning, math.prod(self._mask.image.shape)
         plain_labels = not (KINDS[meaning.kind].connected or meaning.typing or self._mask.run_reader())
-        if plain_labels and math.prod(self._mask.image.shape) > WORTH_SPARING_A_SCAN:
+        return 0 if plain_labels and pixels > WORTH_SPARING_A_SCAN else pixels
+
+    def __call__(self, window: Window, cls: int = 1) -> np.ndarray:
+        if not self.pixels_scanned:
             labels = self._mask.labels(self._mask.reader()(window))
             if len(np.unique(labels[labels > 0])) > 1:
                 return labels

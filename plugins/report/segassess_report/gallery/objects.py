@@ -19,8 +19,10 @@ class Rows(NamedTuple):
     gt_area: np.ndarray
     pred_area: np.ndarray
     iou: np.ndarray
-    split: np.ndarray
-    merged: np.ndarray
+    whole_pred_area: np.ndarray  # `pred_area` is 0 also where the box is no guide to the prediction
+    fate: np.ndarray
+    merged_into: np.ndarray
+    fragment_of: np.ndarray
 
     def inside(self, window: Window) -> np.ndarray:
         start, stop = corner(window), np.add(corner(window), extent(window))
@@ -29,9 +31,15 @@ class Rows(NamedTuple):
 
 def rows_by_label(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The row of each pixel of a label image."""
-    distinct, index = np.unique(values, return_inverse=True)
+    pixels = values.ravel()
+    starts = run_starts(pixels)
+    distinct, index = np.unique(pixels[starts], return_inverse=True)
     owner = np.full(len(distinct), UNCOUNTED)
     shown = np.flatnonzero(np.isin(labels, distinct))
     owner[distinct.searchsorted(labels[shown])] = shown
     owner[distinct == 0] = BACKGROUND
-    return owner[index].reshape(values.shape)
+    return np.repeat(owner[index], np.diff(starts, append=len(pixels))).reshape(values.shape)
+
+
+def run_starts(pixels: np.ndarray) -> np.ndarray:
+    return np.append(0, np.flatnonzero(pixels[1:] != pixels[:-1]) + 1)

@@ -12,7 +12,7 @@ from segassess_common.images.masks import Mask
 from segassess_common.overlap.label_reader import LabelReader
 from segassess_common.overlap.window_scan import IgnoredPixels
 from segassess_report.gallery.objects import BACKGROUND, Rows, rows_by_label
-from segassess_report.reading.fates import LOOSE, MATCHED, MERGED, MISSED, NOT_COUNTED, SPLIT, SPURIOUS
+from segassess_report.reading.fates import MATCHED, MISSED, NOT_COUNTED, SPURIOUS
 
 
 class Layer(NamedTuple):
@@ -24,7 +24,7 @@ class Layer(NamedTuple):
 
 def object_layers(true: np.ndarray, predicted: np.ndarray, rows: Rows) -> list[Layer]:
     """One plane of the ground truth's labels and of the prediction's, coloured by the objects table."""
-    outcomes = np.append(_outcomes(rows), [NOT_COUNTED, NOT_COUNTED])  # for UNCOUNTED and BACKGROUND
+    outcomes = np.append(rows.fate, [NOT_COUNTED, NOT_COUNTED])  # for UNCOUNTED and BACKGROUND
     found = rows_by_label(true, rows.gt_label), rows_by_label(predicted, rows.pred_label)
     return [Layer(row, outcomes[row]) for row in found]
 
@@ -49,12 +49,6 @@ def _in_class(mask: Mask, cls: int, window: Window) -> np.ndarray:
     return labels == cls if KINDS[mask.meaning.kind].holds_classes and not mask.meaning.union else labels != 0
 
 
-def _outcomes(rows: Rows) -> np.ndarray:
-    """Being part of a merge or a split says more than the miss or false alarm that it causes."""
-    conditions = [rows.merged, rows.split, rows.pred_label == 0, rows.gt_label == 0, rows.iou < 0.5]
-    return np.select(conditions, [MERGED, SPLIT, MISSED, SPURIOUS, LOOSE], MATCHED)
-
-
 def fit_their_rows(layers: list[Layer], rows: Rows, window: Window, shape: Shape) -> bool:
     """False for masks other than those that were measured: an object in full view is smaller than its row says."""
     inside = rows.inside(window)
@@ -65,4 +59,4 @@ def fit_their_rows(layers: list[Layer], rows: Rows, window: Window, shape: Shape
 
 
 def is_wrong(rows: Rows) -> np.ndarray:
-    return _outcomes(rows) != MATCHED
+    return np.asarray(rows.fate != MATCHED)

@@ -1,14 +1,15 @@
 """Pictures of where the methods disagree, for want of ground truth."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from segassess_common.collection.dataset import Case
 from segassess_common.images.arrays import open_array
-from segassess_common.images.image import Read, Shape, Window
+from segassess_common.images.image import Read, Window
+from segassess_common.images.intensity import Intensity
 from segassess_common.images.masks import Mask, Meaning
 from segassess_common.images.windows import extent, whole, window_shape, windows
 from segassess_common.overlap.agreement import common_objects, counted, family_weights
@@ -16,9 +17,15 @@ from segassess_common.overlap.objects import Objects
 from segassess_common.overlap.scan import Scan, scan_case
 from segassess_common.parallel import map_threads
 from segassess_report.gallery.choosing import centred, describe, probed_windows
+from segassess_report.gallery.objects import BACKGROUND, run_starts
+from segassess_report.gallery.outcomes import Layer
 from segassess_report.gallery.painting import SIDE, agreement_overlay, backdrop, resampled
+from segassess_report.gallery.scenes import Coat, coat, in_colour, region_coats
+from segassess_report.reading.fates import MATCHED, MISSED, SPURIOUS
 
 LARGEST_SIDE = 4096  # foreground is shown up to about this size, and of a larger image only the middle
+THINNED_SIDE = 1280  # at most, of the pixels that are kept of it
+KEY = {"agreed": MATCHED, "disputed": SPURIOUS, "left out, though others have it": MISSED}
 UNDER_HALF, OVER_HALF = 0.499, 0.501  # of a vote, whatever the rounding; a tie goes to the mask
 
 Families = Mapping[str, object]  # of the methods that the others are held against, best first
@@ -28,24 +35,56 @@ class Overview(NamedTuple):
     place: str
     image: bytes
     overlays: list[bytes]  # for each method
+    coats: list[list[Coat]]  # likewise
+    window: Window
+    region: list[Coat]
+
+
+class Verdicts(NamedTuple):
+    """What the others say of each pixel of one mask."""
+
+    objects: np.ndarray  # from 1, or the boolean foreground
+    disputed: np.ndarray
+    lacking: np.ndarray
+    notes: Sequence[str] = ()  # for each object
 
 
 def overview(case: Case, methods: Sequence[str], families: Families, threads: int, *, objects: bool) -> Overview:
     masks = {method: case.predictions[method] for method in (*methods, *families)}
     if objects:
         window = _disputed_window(case, families)
-        overlays = _object_overlays(
-            _scan(masks, {m: mask.reader() for m, mask in masks.items()}, window), methods, families
-        )
+        stride = 1
+        scan = _scan(masks, {m: mask.reader() for m, mask in masks.items()}, window)
+        verdicts = _object_verdicts(scan, methods, families)
     else:
         window = centred(case.shape, LARGEST_SIDE, *(size // 2 for size in case.shape))
-        planes = map_threads(lambda m: _thinned(m.reader(), window, m.image.chunk) != 0, list(masks.values()), threads)
-        overlays = _foreground_overlays(dict(zip(masks, map(_reduced, planes), strict=True)), methods, families)
+        stride = math.ceil(max(extent(window)) / THINNED_SIDE)
+        planes = map_threads(lambda m: _thinned(m, window, stride) != 0, list(masks.values()), threads)
+        verdicts = _foreground_verdicts(dict(zip(masks, planes, strict=True)), methods, families)
     if case.intensity:
-        pixels = _thinned(case.intensity.reader(), window, case.intensity.image.chunk)
+        pixels = _thinned(in_colour(case.intensity), window, stride)
     else:
-        pixels = np.zeros((*_thinned_shape(window), 1), np.uint8)
-    return Overview(describe(window, case), backdrop(pixels), overlays)
+        pixels = np.zeros((*(math.ceil(size / stride) for size in extent(window)[1:]), 1), np.uint8)
+    region = _thinned(case.ignore, window, stride) == 0 if case.region and case.ignore else None
+    overlays, coats = [], []
+    for each in verdicts:
+        overlays.append(
+            agreement_overlay(_reduced(each.objects), _reduced(each.disputed), _reduced(each.lacking), region)
+        )
+        coats.append(_coats(each))
+    return Overview(describe(window, case), backdrop(pixels), overlays, coats, window, region_coats(region))
+
+
+def _coats(verdicts: Verdicts) -> list[Coat]:
+    objects, disputed, lacking, notes = verdicts
+    names = {outcome: name.capitalize() for name, outcome in KEY.items()}
+    outcomes = np.where(disputed, np.uint8(SPURIOUS), np.where(lacking, np.uint8(MISSED), np.uint8(MATCHED)))
+    left_out = Layer(np.where(lacking, np.int8(0), np.int8(BACKGROUND)), outcomes)
+    own = Layer(objects.astype(np.int32) + (0 if notes else disputed) - 1, outcomes)
+    return [
+        coat("dotted", left_out, lambda _, outcome: names[outcome]),
+        coat("filled", own, lambda place, outcome: names[outcome] + (notes[place] if notes else "")),
+    ]
 
 
 def _says(method: str, families: Families) -> dict[str, float]:
@@ -54,39 +93,40 @@ def _says(method: str, families: Families) -> dict[str, float]:
     return dict(zip(others, family_weights(list(others.values())), strict=True)) or {method: 1}
 
 
-def _foreground_overlays(planes: Mapping[str, np.ndarray], methods: Sequence[str], families: Families) -> list[bytes]:
-    stack, overlays = np.array(list(planes.values()), np.float32), []
+def _foreground_verdicts(
+    planes: Mapping[str, np.ndarray], methods: Sequence[str], families: Families
+) -> Iterator[Verdicts]:
+    stack = np.array(list(planes.values()))
     for method in methods:
         says = _says(method, families)
         votes = np.einsum("m,myx->yx", np.array([says.get(m, 0) for m in planes], np.float32), stack)
         own = planes[method]
-        overlays.append(agreement_overlay(own, own & (votes < UNDER_HALF), ~own & (votes > OVER_HALF)))
-    return overlays
+        yield Verdicts(own, own & (votes < UNDER_HALF), ~own & (votes > OVER_HALF))
 
 
-def _object_overlays(scan: Scan, methods: Sequence[str], families: Families) -> list[bytes]:
+def _object_verdicts(scan: Scan, methods: Sequence[str], families: Families) -> Iterator[Verdicts]:
     found = scan.predictions
-    ids = {m: _reduced(each.ids(whole(each.shape))[0]) for m, each in found.items()}
-    overlays = []
+    ids = {m: each.ids(whole(each.shape))[0].ravel() for m, each in found.items()}
+    # Between these pixels no mask changes, so one vote serves for each run.
+    starts = np.unique(np.concatenate([run_starts(pixels) for pixels in ids.values()]))
     for method in methods:
-        says = _says(method, families)
-        lacking = np.zeros(ids[method].shape, np.float32)
+        says, shape = _says(method, families), found[method].shape[1:]
+        votes = np.zeros(len(starts), np.float32)
         for other in sorted(says.keys() - {method}):
-            lacking += np.append(0, says[other] * _left_out(scan, found[other], found[method]))[ids[other]]
-        disputed = np.append(False, ~_backed(scan, method, says))
-        overlays.append(
-            agreement_overlay(ids[method], disputed[ids[method]], (lacking > OVER_HALF) & (ids[method] == 0))
-        )
-    return overlays
+            votes += np.append(0, says[other] * _left_out(scan, found[other], found[method]))[ids[other][starts]]
+        lacking = np.repeat(votes > OVER_HALF, np.diff(starts, append=math.prod(shape))).reshape(shape)
+        own, backing = ids[method].reshape(shape), _backing(scan, method, says)
+        notes = [f": {share:.0%} of the vote has this object too" for share in backing.tolist()]
+        yield Verdicts(own, np.append(False, backing <= UNDER_HALF)[own], lacking & (own == 0), notes)
 
 
-def _backed(scan: Scan, method: str, says: Mapping[str, float]) -> np.ndarray:
-    """Which of a method's objects at least half of the vote has too."""
+def _backing(scan: Scan, method: str, says: Mapping[str, float]) -> np.ndarray:
+    """For each of a method's objects, the share of the vote that has it too."""
     own = scan.predictions[method]
     votes = np.full(len(own.area), says.get(method, 0.0), float)
     for other in sorted(says.keys() - {method}):
         votes[common_objects(scan.pair(own, scan.predictions[other]))[:, 0]] += says[other]
-    return votes > UNDER_HALF
+    return votes
 
 
 def _left_out(scan: Scan, objects: Objects, by: Objects) -> np.ndarray:
@@ -128,19 +168,11 @@ def _scan(masks: Mapping[str, Mask], readers: Mapping[str, Read], window: Window
     return scan_case(Case("", extent(window), cut), all_pairs=True)
 
 
-def _stride(window: Window) -> int:
-    return max(max(extent(window)) // SIDE, 1)
-
-
-def _thinned_shape(window: Window) -> list[int]:
-    return [math.ceil((part.stop - part.start) / _stride(window)) for part in window[1:]]
-
-
-def _thinned(read: Read, window: Window, chunk: Shape) -> np.ndarray:
+def _thinned(source: Mask | Intensity, window: Window, stride: int) -> np.ndarray:
     """Every few pixels of a window, which is read a band of rows at a time."""
     planes, rows, columns = window
-    stride, shape = _stride(window), (1, rows.stop - rows.start, columns.stop - columns.start)
-    height = window_shape(shape, [(1, chunk[1], shape[2])])[1]
+    read, shape = source.reader(), (1, rows.stop - rows.start, columns.stop - columns.start)
+    height = window_shape(shape, [(1, source.image.chunk[1], shape[2])])[1]
     bands = []
     for _, band, _ in windows(shape, (1, height, shape[2])):
         pixels = read((planes, slice(rows.start + band.start, rows.start + band.stop), columns))[0]

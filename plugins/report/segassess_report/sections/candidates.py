@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,15 +11,16 @@ import polars as pl
 from segassess_common.collection.dataset import Case
 from segassess_common.parallel import map_threads, worker_count
 from segassess_report.blocks import Block, Cell, Figure, Heading, Key, Paragraph, Picture, Pictures, Table
-from segassess_report.gallery.outcomes import MATCHED, MISSED, SPURIOUS
-from segassess_report.gallery.overviews import LARGEST_SIDE, Overview, overview
-from segassess_report.gallery.painting import COLOURS
+from segassess_report.gallery.overviews import KEY, LARGEST_SIDE, Overview, overview
+from segassess_report.gallery.scenes import Drawing, Scene, scale_of
 from segassess_report.methods import Method
 from segassess_report.plots.curves import Chart, Curve, curve_sheet
 from segassess_report.plots.panels import log_axis
 from segassess_report.reading.candidates import ORDERS, disagreements, picks, recommended
+from segassess_report.reading.fates import COLOURS
 from segassess_report.reading.study import WITH_TRUTH, Study
 from segassess_report.sections.answered import followed
+from segassess_report.sections.gallery import HOW_TO_EXPLORE
 from segassess_report.words import UNDEFINED, code, counted, number, percent, prose, quoted, say
 
 IN_DETAIL = 3  # images, unless the user names some
@@ -26,7 +28,6 @@ MOST_MASKS = 16  # of each
 MOST_PICTURES = 240  # images beyond these get their numbers alone
 MOST_DISPUTED = 8
 DISPUTED_PIXELS = 12 * LARGEST_SIDE**2  # at most so many are read to draw them
-KEY = {"agreed": MATCHED, "disputed": SPURIOUS, "left out, though others have it": MISSED}
 FORMULAS = {  # by how an image was judged, its formula and the columns that decide
     "objects": ("score = edge_fit × agreement", ("edge_fit", "agreement", "family")),
     "thresholds": (
@@ -53,10 +54,7 @@ def blocks(study: Study) -> Iterator[Block]:
     detailed = asked or _spread(list(apart), 1 if beside_truth else IN_DETAIL)
     if cases:
         yield Paragraph(
-            say(
-                "Colours show where a mask differs from most of the others, not who is right. "
-                '<span class="on-screen">Point at a picture to see it bare.</span>'
-            )
+            prose("Colours show where a mask differs from most of the others, not who is right.", HOW_TO_EXPLORE)
         )
         yield Key({meaning: COLOURS[outcome] for meaning, outcome in KEY.items()})
     if len(detailed) < len(apart):
@@ -75,7 +73,7 @@ def _detail(study: Study, image: str, case: Case | None, index: int, threads: in
     evidence = _evidence(study, image)
     methods = [study.methods[name] for name in evidence["method"]]
     if case:
-        yield from _overlays(case, evidence, methods, index, threads)
+        yield from _overlays(study, case, evidence, methods, index, threads)
     yield _evidence_table(evidence, methods)
     if index <= IN_DETAIL and not _by_object(evidence):  # PARSEG sees no objects
         yield from _psi_curves(study, image, methods, index)
@@ -93,12 +91,14 @@ def _most_disputed(
     pixels = (min(math.prod(cases[i].shape[1:]), LARGEST_SIDE**2) * len(cases[i].predictions) for i in images)
     affordable = sum(total <= DISPUTED_PIXELS for total in itertools.accumulate(pixels))
     evidence = {image: _evidence(study, image) for image in images[: min(affordable, MOST_DISPUTED)]}
-    views = map_threads(lambda image: _view(cases[image], evidence[image], [chosen[image]], 1), list(evidence), threads)
+    shown = {image: _with_masks(cases[image], evidence[image], chosen[image]) for image in evidence}
+    views = map_threads(lambda image: _view(cases[image], evidence[image], shown[image], 1), list(evidence), threads)
     pictures = []
     for image, view in zip(evidence, views, strict=True):
         title = say("{}: {}", quoted(image), study.methods[chosen[image]])
         caption = f"disagreement {number(apart[image])}" + (f"; {view.place}" if view.place else "")
-        pictures.append(Picture(view.image, view.overlays[0], title, caption))
+        scene = _scene(study, cases[image], evidence[image], shown[image], view)
+        pictures.append(Picture(view.image, view.overlays[0], title, caption, scene, chosen[image]))
     if pictures:
         which = f" of the {counted(len(pictures), 'most disputed image')}" if len(pictures) < len(chosen) else ""
         yield Heading(("The recommended masks" if followed(study) else "The provisional picks") + which)
@@ -135,24 +135,41 @@ def _view(case: Case, evidence: pl.DataFrame, shown: Sequence[str], threads: int
     return overview(case, shown, families, threads, objects=_by_object(evidence))
 
 
-def _overlays(case: Case, evidence: pl.DataFrame, methods: list[Method], index: int, threads: int) -> Iterator[Block]:
+def _with_masks(case: Case, evidence: pl.DataFrame, first: str) -> list[str]:
+    return [name for name in dict.fromkeys([first, *evidence["method"]]) if name in case.predictions][:MOST_MASKS]
+
+
+def _scene(study: Study, case: Case, evidence: pl.DataFrame, shown: Sequence[str], view: Overview) -> Scene:
     rows = {row["method"]: row for row in evidence.to_dicts()}
+    drawings = {name: Drawing(_remarks(rows[name]), coats) for name, coats in zip(shown, view.coats, strict=True)}
+    return Scene(case.name, view.place, scale_of(study, case, view.window), view.image, view.region, drawings)
+
+
+def _remarks(row: dict[str, Any]) -> str:
+    remarks = ["picked"] if row.get("recommended") else []
+    for word, column in (("score", "score"), ("PARSEG", "parseg_score")):
+        remarks += [f"{word} {number(row[column])}"] if row.get(column) is not None else []
+    return ", ".join(remarks)
+
+
+def _overlays(
+    study: Study, case: Case, evidence: pl.DataFrame, methods: list[Method], index: int, threads: int
+) -> Iterator[Block]:
     shown = [method for method in methods if method.name in case.predictions][:MOST_MASKS]
     if not shown:
         return
-    view = _view(case, evidence, [method.name for method in shown], threads)
+    names = [method.name for method in shown]
+    view = _view(case, evidence, names, threads)
     if len(shown) < len(methods):
         why = "the best" if len(shown) == MOST_MASKS else "those whose folders the report was given"
         yield Paragraph(f"The pictures show {len(shown)} of the {len(methods):,} masks: {why}.", "note")
     if view.place:
         yield Paragraph(f"Part of the image: {view.place}.", "note")
-    pictures = []
-    for method, overlay in zip(shown, view.overlays, strict=True):
-        row = rows[method.name]
-        remarks = ["picked"] if row.get("recommended") else []
-        for word, column in (("score", "score"), ("PARSEG", "parseg_score")):
-            remarks += [f"{word} {number(row[column])}"] if row.get(column) is not None else []
-        pictures.append(Picture(view.image, overlay, method, ", ".join(remarks)))
+    scene = _scene(study, case, evidence, names, view)
+    pictures = [
+        Picture(view.image, overlay, method, scene.drawings[method.name].caption, scene, method.name)
+        for method, overlay in zip(shown, view.overlays, strict=True)
+    ]
     yield Pictures(f"masks-{index}", "", pictures)
 
 

@@ -3,35 +3,24 @@
 from collections.abc import Iterator
 
 from segassess_common.collection.dataset import Dataset
-from segassess_common.options import MaskOptions
 from segassess_report.blocks import Block, Key, Paragraph, Picture, Pictures
-from segassess_report.gallery import outcomes
-from segassess_report.gallery.painting import COLOURS
-from segassess_report.gallery.worst import Shot, shoot, worst_subjects
+from segassess_report.gallery.notes import PIXEL_NAMES
+from segassess_report.gallery.studio import Shot, Studio
+from segassess_report.gallery.worst import worst_subjects
+from segassess_report.reading.fates import COLOURS, LOOSE, NAMES
 from segassess_report.reading.matches import at_iou50, headline_rule
 from segassess_report.reading.standings import in_order, per_image_primary
 from segassess_report.reading.study import Study
 from segassess_report.sections.classes import for_each_class
 from segassess_report.sections.verdict import LEVEL_WORDS
-from segassess_report.words import code, number, prose, quoted, say
+from segassess_report.words import code, prose, quoted, say
 
 EACH = 3
 MOST_PICTURES = 48  # they are most of the page's size
-OBJECT_KEY = {
-    "matched": outcomes.MATCHED,
-    "matched, but IoU under 0.5": outcomes.LOOSE,
-    "missed": outcomes.MISSED,
-    "spurious": outcomes.SPURIOUS,
-    "split": outcomes.SPLIT,
-    "merged": outcomes.MERGED,
-    "not counted": outcomes.NOT_COUNTED,
-}
-PIXEL_KEY = {
-    "right": outcomes.MATCHED,
-    "missed pixels": outcomes.MISSED,
-    "spurious pixels": outcomes.SPURIOUS,
-    "not counted": outcomes.NOT_COUNTED,
-}
+MOST_RIVALS = 480  # drawings that only the viewer shows
+HOW_TO_EXPLORE = say(
+    '<span class="with-script">Click a picture to zoom, to switch methods, and to ask about an object.</span>'
+)
 
 
 def blocks(study: Study) -> Iterator[Block]:
@@ -50,37 +39,45 @@ def blocks(study: Study) -> Iterator[Block]:
             "the true ones. A large image shows the windows with the most errors, and a volume such planes."
             if by_object
             else "A large image or a volume shows the worst of some evenly spread windows.",
-            say('<span class="on-screen">Point at a picture to see it bare.</span>')
-            if dataset.cases[0].intensity
-            else "",
+            "A black and white line is the edge of a region." if dataset.cases[0].region else "",
+            HOW_TO_EXPLORE,
         )
     )
-    key = OBJECT_KEY if by_object else PIXEL_KEY
-    impossible = outcomes.LOOSE if at_iou50(study) else None
-    yield Key({meaning: COLOURS[outcome] for meaning, outcome in key.items() if outcome != impossible})
+    names = NAMES if by_object else PIXEL_NAMES
+    impossible = LOOSE if at_iou50(study) else None
+    yield Key({name: COLOURS[fate] for fate, name in names.items() if fate != impossible})
     yield from pictures
 
 
 def _pictures(study: Study, dataset: Dataset, level: str, metric: str, cls: int) -> Iterator[Block]:
-    assert isinstance(dataset.options, MaskOptions)
     room = MOST_PICTURES // len(study.drawn_classes)
     methods = in_order(study, cls, list(dataset.methods))
-    each = min(max(room // len(methods), 1), max(len(study.asked), EACH))
-    names = [method.name for method in methods[:room]]
-    subjects = worst_subjects(study, dataset, level, metric, cls, each)
-    shots = shoot([subject for subject in subjects if subject.method in names], dataset.options)
-    if len(methods) > room:
-        yield Paragraph(f"These are the first {room} of {len(methods)} methods.", "note")
+    names = [method.name for method in methods]
+    # Rather fewer methods than an image less of those that the user asked for.
+    each = min(max(min(room // len(methods), EACH), len(study.asked), 1), room)
+    first = names[: room // each]
+    subjects = [
+        subject for subject in worst_subjects(study, dataset, level, metric, cls, each) if subject.method in first
+    ]
+    shots = Studio(study, dataset, level, metric, cls).shots(subjects, names, MOST_RIVALS // len(study.drawn_classes))
+    if len(first) < len(methods):
+        yield Paragraph(f"These are the first {len(first)} of {len(methods)} methods.", "note")
+    if len(study.asked) > each:
+        yield Paragraph(
+            say("These are the worst {} of the {} images that {} names.", each, len(study.asked), code("--show")),
+            "note",
+        )
     rows = [(method, [shot for shot in shots if shot.subject.method == method.name]) for method in methods]
     if all(len(own) <= 1 for _, own in rows):
         if shots:
-            yield Pictures("worst", "", [_picture(own[0], metric, say("{}: ", method)) for method, own in rows if own])
+            yield Pictures("worst", "", [_picture(own[0], say("{}: ", method)) for method, own in rows if own])
         return
     for method, own in rows:
         if own:
-            yield Pictures(f"worst-{method.marker + 1}", method, [_picture(shot, metric) for shot in own])
+            yield Pictures(f"worst-{method.marker + 1}", method, [_picture(shot) for shot in own])
 
 
-def _picture(shot: Shot, metric: str, whose: str = "") -> Picture:
-    caption = f"{metric} {number(shot.subject.score)}" + (f" overall; {shot.place}" if shot.place else "")
-    return Picture(shot.image, shot.overlay, say("{}{}", whose, quoted(shot.subject.case.name)), caption)
+def _picture(shot: Shot, whose: str = "") -> Picture:
+    scene, method = shot.scene, shot.subject.method
+    caption = "; ".join(filter(None, (scene.drawings[method].caption, scene.place)))
+    return Picture(scene.image, shot.overlay, say("{}{}", whose, quoted(scene.name)), caption, scene, method)
