@@ -158,7 +158,7 @@ def _leaderboard(board: Standings, unit: str, people: Standing | None = None) ->
     if any(row.pooled is not None for row in rows) and verdict.pooling_differs(board, unit):
         columns["Pooled"] = [number(row.pooled) for row in rows]
     if board.tested and board.n_units > 1:
-        columns["Likely rank"] = [_ranks(row) for row in rows]
+        columns["Likely rank"] = [likely_rank(row) for row in rows]
     if board.tested and not board.too_few:
         if board.leader.win_share is not None:
             columns["First in"] = [percent(row.win_share) for row in rows]
@@ -228,7 +228,7 @@ def _intervals(rows: list[Standing], *, banded: bool) -> list[Cell]:
     ]
 
 
-def _ranks(row: Standing) -> str:
+def likely_rank(row: Standing) -> str:
     return str(row.rank_low) if row.rank_low == row.rank_high else f"{row.rank_low} to {row.rank_high}"
 
 

@@ -28,14 +28,7 @@ def blocks(study: Study) -> Iterator[Block]:
     return for_each_class(study, lambda cls: (block for level in LEVELS for block in _level(study, level, cls)))
 
 
-def chart_titles(board: Standings) -> tuple[str, str]:
-    """The title and the line below it; a feature and its metric are too long for one."""
-    feature, _, metric = board.metric.rpartition(":")
-    direction = f"{board.better} is better" if board.better else "ranks nothing"
-    return (feature, f"{metric}; {direction}") if feature else (metric, direction)
-
-
-def panel_titles(study: Study, board: Standings) -> tuple[str, str]:
+def chart_titles(study: Study, board: Standings) -> tuple[str, str]:
     """The title, and the line below it. That says the level too, since a saved figure has no heading."""
     level = "" if board.level == "histogram" else f"{TITLES[board.level].lower()}; "
     direction = f"{board.better} is better" if board.better else "per image"
@@ -94,7 +87,7 @@ def _violins(study: Study, boards: list[Standings], methods: list[Method]) -> It
         if board.n_units and (scores := study.scores(level, cls, board.metric)):
             units = study.unit_values(scores, scores.values[scores.place(board.metric)])
             values = dict(zip(scores.methods, units, strict=True))
-            title, remark = panel_titles(study, board)
+            title, remark = chart_titles(study, board)
             own, bounds = [values[method.name] for method in methods], scores.metrics[board.metric].bounds
             charts.append(Violins(f"{title} *" if board.metric in chosen else title, remark, own, bounds))
     if not charts:

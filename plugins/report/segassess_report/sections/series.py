@@ -47,7 +47,7 @@ def blocks(study: Study) -> Iterator[Block]:
 def _curves(study: Study, cls: int, series: Series, index: int) -> Iterator[Block]:
     for level in LEVELS:
         boards = (standings(study, level, cls, name) for name in headline_metrics(study, level, cls))
-        if charts := [_chart(board, series) for board in boards if board and board.n_units]:
+        if charts := [_chart(study, board, series) for board in boards if board and board.n_units]:
             bands = any(np.isfinite(curve.band[0]).any() for chart in charts for curve in chart.curves if curve.band)
             shown = "Estimates for the collection" if study.unit == WINDOW else f"Means over the {plural(study.unit)}"
             caption = f"{shown}{'; a band is a 95% interval' if bands else ''}."
@@ -70,11 +70,11 @@ def _peak(study: Study, cls: int, series: Series) -> Iterator[Paragraph]:
         )
 
 
-def _chart(board: Standings, series: Series) -> Chart:
+def _chart(study: Study, board: Standings, series: Series) -> Chart:
     rows = [board.of(method) or Standing(method) for method in series.methods]
     mean, low, high = np.array([(row.mean, row.mean_low, row.mean_high) for row in rows], float).T
     curve = Curve(np.array(series.numbers), mean, MUTED, band=(low, high), points=series.methods)
-    return Chart(*chart_titles(board), "N", _axis(series.numbers), [curve])
+    return Chart(*chart_titles(study, board), f"N in {series.pattern}", _axis(series.numbers), [curve])
 
 
 def _axis(numbers: list[float]) -> Axis:
