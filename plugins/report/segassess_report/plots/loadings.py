@@ -10,7 +10,7 @@ from segassess_report.words import percent
 
 LEFT, RIGHT, TOP, ROW = 290, 630, 88, 13
 NEGATIVE, POSITIVE = np.array([179, 88, 6]), np.array([84, 39, 136])  # the ends of ColorBrewer's PuOr
-SHADES = 10
+SHADES, KEY_WIDTH = 10, 126
 
 
 class Components(NamedTuple):
@@ -61,11 +61,12 @@ def _variance_bars(sheet: Sheet, variance: np.ndarray, pitch: float) -> None:
 
 
 def _colour_key(sheet: Sheet, before: str, after: str, least: float) -> None:
-    y, step = sheet.height - 14, 6
+    y, shades = sheet.height - 14, np.arange(least * SHADES, SHADES + 1) / SHADES
+    step = KEY_WIDTH / len(shades)
     sheet.write(Text(LEFT - 8, y, before, "right", TICK_SIZE, MUTED))
-    for index, value in enumerate(np.linspace(least, 1, 2 * SHADES + 1)):
+    for index, value in enumerate(shades):
         sheet.box(LEFT + index * step, y - 4, LEFT + (index + 1) * step, y + 4, _shade(value))
-    sheet.write(Text(LEFT + (2 * SHADES + 2) * step, y, after, size=TICK_SIZE, colour=MUTED))
+    sheet.write(Text(LEFT + KEY_WIDTH + 6, y, after, size=TICK_SIZE, colour=MUTED))
 
 
 def _shade(value: float) -> Style:

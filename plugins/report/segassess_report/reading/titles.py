@@ -4,7 +4,9 @@ import re
 
 import polars as pl
 
+from segassess_common.counts import Counts
 from segassess_common.units import unit_on_axis
+from segassess_report.reading.standings import Standings
 from segassess_report.reading.study import Study, declared
 
 POWERS = {"length": "", "area": "²", "volume": "³"}
@@ -20,11 +22,26 @@ def metric_title(study: Study, level: str, name: str) -> str:
     if feature:
         of_feature, feature_unit = _feature(study, feature)
         title, unit = f"{of_feature}: {title}", feature_unit if unit == "feature" else unit
+    elif level == "region" and known and (known.takes is Counts or column in ("tp", "fp", "fn")):
+        rule = study.setting("match")
+        title += f", {rule.replace('iou', 'IoU')} rule" if rule else ""
     elif unit == "length":
         unit = _length(study, level)
     elif unit == "pixels" and _is_volume(study):
         unit = "voxels"
     return _with_unit(title, unit)
+
+
+def board_title(study: Study, board: Standings) -> str:
+    names = [[board.level, board.metric]] if board.level else [name.split(":") for name in board.metric.split(",")]
+    title = " and ".join(
+        f"{metric_title(study, level, name)}, of {level.replace('region', 'object')}s" for level, name in names
+    )
+    if not board.level:
+        title = f"Mean rank by {title}" if len(names) < 3 else f"Mean rank by {len(names)} metrics"
+    if board.n_classes > 1:
+        return f"{title}, over {board.n_classes} classes"
+    return f"{study.class_title(board.cls)}: {title}" if len(study.classes) > 1 and board.cls is not None else title
 
 
 def feature_title(study: Study, column: str) -> str:

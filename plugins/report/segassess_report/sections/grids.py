@@ -6,9 +6,11 @@ from segassess_common.tables.scores import WINDOW
 from segassess_report.blocks import Block, Figure, Paragraph
 from segassess_report.methods import Method
 from segassess_report.plots.heat import heat_sheet
+from segassess_report.plots.sheet import Text
 from segassess_report.reading.series import Grid
 from segassess_report.reading.standings import Standing, Standings, pair_tests
 from segassess_report.reading.study import Study
+from segassess_report.reading.titles import board_title
 from segassess_report.sections.verdict import metric_name, top_word
 from segassess_report.words import counted, listed, number, plural, prose, quoted, say
 
@@ -45,6 +47,8 @@ def blocks(study: Study, board: Standings | None, grid: Grid, index: int) -> Ite
         caption += " An empty place was not scored."
     means = {places[row.method]: row.mean for row in rows}
     sheet = heat_sheet(grid.names, means, *([places[method] for method in kind] for kind in (best, others)))
+    sheet.write(Text(0, sheet.height + 8, board_title(study, board)))
+    sheet.height += 18
     yield Figure(f"grid-{index}", say("Heat map of {}.", metric_name(board)), caption, sheet)
 
 

@@ -89,7 +89,7 @@ def _violins(study: Study, boards: list[Standings], methods: list[Method]) -> It
             values = dict(zip(scores.methods, units, strict=True))
             title, remark = chart_titles(study, board)
             own, bounds = [values[method.name] for method in methods], scores.metrics[board.metric].bounds
-            charts.append(Violins(f"{title} *" if board.metric in chosen else title, remark, own, bounds))
+            charts.append(Violins(title, f"{remark}; selected" if board.metric in chosen else remark, own, bounds))
     if not charts:
         return
     count = max(len(own) for chart in charts for own in chart.values)
@@ -102,7 +102,7 @@ def _violins(study: Study, boards: list[Standings], methods: list[Method]) -> It
     if any(row.mean is None for board in boards if board.n_units for row in board.rows):
         caption += " Failures are not drawn for a metric that has no worst value."
     if any(board.metric in chosen for board in boards):
-        caption += " A star marks a choice of the metric selection."
+        caption += " “Selected” marks a choice of the metric selection."
     yield Figure(f"scores-{level}", f"{TITLES[level]}.", caption, violin_sheet(methods, charts))
 
 
