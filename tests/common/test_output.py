@@ -134,9 +134,9 @@ def test_stages_share_a_folder(out, caplog):
 def test_a_stage_takes_over_its_tables_from_run_and_run_takes_them_back(tmp_path, caplog):
     publish(tmp_path, {"region.csv": "1", "ranking.csv": "1", "report.html": "1"}, "run")
     publish(tmp_path, {"ranking.parquet": "2", "strata.parquet": "2"}, "compare")
-    assert results(tmp_path) == {"region.csv": "1", "report.html": "1", "ranking.parquet": "2", "strata.parquet": "2"}
-    assert json.loads((tmp_path / "run.json").read_text())["files"] == ["region.csv", "report.html"]
-    assert "stay as they were: region.csv, report.html" in caplog.text
+    assert results(tmp_path) == {"region.csv": "1", "ranking.parquet": "2", "strata.parquet": "2"}
+    assert json.loads((tmp_path / "run.json").read_text())["files"] == ["region.csv"]
+    assert "stay as they were: region.csv." in caplog.text
     publish(tmp_path, {"region.csv": "3", "ranking.csv": "3"}, "run")
     assert set(contents(tmp_path)) == {"region.csv", "ranking.csv", "run.json"}
 

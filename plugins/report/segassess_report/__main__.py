@@ -7,6 +7,7 @@ from segassess_common.cli.stage import stage
 from segassess_common.declare import option, options_of
 from segassess_common.options import AnnotatorNames, MaskOptions, MethodNames, Output, ResultFolders
 from segassess_common.output import OutputFolder
+from segassess_common.output.stale import ELSEWHERE
 from segassess_report.options import PAGE, Options
 
 if TYPE_CHECKING:
@@ -69,6 +70,8 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     study = _study(arguments)
     for name, content in report_files(study.all_tables, study.records, arguments, study.dataset).items():
         output.path(name).write_bytes(content)
+    places = {(path if path.is_dir() else path.parent).resolve() for path in arguments.results}
+    output.record[ELSEWHERE] = output.folder.resolve() not in places
 
 
 if __name__ == "__main__":

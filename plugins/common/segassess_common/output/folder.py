@@ -42,6 +42,7 @@ class OutputFolder:
         self._inputs = {Path(path).resolve() for path in inputs}
         self._stagings = stagings  # closed once the files are published
         self._others: list[OutputFolder] = []
+        self._removal = ""
 
     def path(self, name: str) -> Path:
         """Where to write the file that will be `name` (which may have folders) in the output."""
@@ -86,6 +87,8 @@ class OutputFolder:
                     locks.enter_context(exchanging(output.folder))
                     changes[output] = output._change()
             exchange([changes[output] for output in (self, *self._others)])
+        if self._removal:  # only now is it true, and it stays out of the record, whose warnings the next page shows
+            log.warning("%s", self._removal)
 
     def _change(self) -> Change:
         names = [path.relative_to(self._staged).as_posix() for path in sorted(self._staged.rglob("*"))]
@@ -93,6 +96,7 @@ class OutputFolder:
         planned = plan(self.folder, self.stage, [*files, record_name(self.stage)], self._inputs)
         for warning in planned.warnings:
             log.warning("%s", warning)
+        self._removal = planned.removal
         own = self.full_record() | {"checksums": files}
         incoming: dict[str, str | None] = dict(files)
         for stage, record in {**planned.amended, self.stage: own}.items():  # its own record comes last

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from segassess_common.errors import first_few, raise_all
 from segassess_common.output.records import Record, checksum, read_records, record_name
+from segassess_common.output.stale import removal_notice, stale_files
 
 TABLE_SUFFIXES = (".csv", ".parquet", ".arrow")
 NOT_IMAGES = (*TABLE_SUFFIXES, ".json", ".html", ".svg", ".pdf")
@@ -18,6 +19,7 @@ class Plan(NamedTuple):
     outgoing: list[str]  # the records first, so that no record outlives its files
     amended: dict[str, Record]  # by stage: other stages' records, less the files that this one takes over
     warnings: list[str]
+    removal: str  # what to say, once it is done, of the pages and figures that went with their tables
 
 
 def plan(folder: Path, stage: str, names: Collection[str], inputs: Collection[Path]) -> Plan:
@@ -29,6 +31,11 @@ def plan(folder: Path, stage: str, names: Collection[str], inputs: Collection[Pa
     }
     if stage == WHOLE_PIPELINE:  # it repeats those stages, so none of their tables may stay
         taken |= {name for record in affected.values() for name in record["checksums"] if name.endswith(TABLE_SUFFIXES)}
+    leaving = {name for owner, own in affected.items() for name in own["checksums"] if owner == stage or name in taken}
+    stale = stale_files({owner: record for owner, record in records.items() if owner != stage}, leaving, names)
+    taken |= stale
+    replaced = affected
+    affected = replaced | {owner: record for owner, record in records.items() if stale & record["checksums"].keys()}
     recorded = {
         name: expected
         for owner, record in affected.items()
@@ -42,7 +49,8 @@ def plan(folder: Path, stage: str, names: Collection[str], inputs: Collection[Pa
     raise_all(_conflicts(folder, set(names) - set(outgoing), set(edited), read))
     remaining = {owner: _without(record, taken) for owner, record in affected.items() if owner != stage}
     amended = {owner: record for owner, record in remaining.items() if record["checksums"]}
-    return Plan(outgoing, amended, _warnings(folder, edited, amended, records, affected, taken))
+    warnings = _warnings(folder, edited, amended, records, replaced, taken)
+    return Plan(outgoing, amended, warnings, removal_notice(folder, stale & replaceable, names))
 
 
 def _other_formats(name: str) -> list[str]:
@@ -91,11 +99,11 @@ def _warnings(
     measurements_change = any(name.endswith(TABLE_SUFFIXES) for name in measured & taken)
     for owner, record in records.items():
         earlier = f"an earlier `segassess {owner}` in {folder}"
-        if owner in amended:
-            rest = first_few(amended[owner]["checksums"])
+        rest = first_few(_without(record, taken)["checksums"])
+        if owner in affected and owner in amended:
             warnings.append(f"This replaces only some files of {earlier}. The others stay as they were: {rest}.")
-        elif measurements_change and owner not in affected and _analyses_results(record):
-            warnings.append(f"The files of {earlier} may now be out of date: {first_few(record['checksums'])}.")
+        elif rest and measurements_change and owner not in affected and _analyses_results(record):
+            warnings.append(f"The files of {earlier} may now be out of date: {rest}.")
     return warnings
 
 
