@@ -308,7 +308,7 @@ class SmallestObject(OptionSet):
         title="Smallest object",
         help="Objects of fewer pixels are not matched or measured.",
         low=0,
-        needs={"match", "features", "questions"},
+        needs={"match", "features", "ask"},
         tag="matching",
     )
 
