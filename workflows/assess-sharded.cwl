@@ -355,8 +355,9 @@ steps:
         pickValue: all_non_null
       method: lists/methods
       results:
-        source: [gather/folder, histogram/folder, selection/folder, compare/folder]
+        source: [gather/folder, histogram/folder, selection/folder, compare/folder, clean_up/folders]
         linkMerge: merge_flattened
+        pickValue: all_non_null
       intPattern: lists/imagePattern
       gtPattern: lists/truthPattern
       predPattern: lists/patternToClean
@@ -384,8 +385,9 @@ steps:
     when: $(inputs.enabled)
     in:
       results:
-        source: [gather/folder, histogram/folder, selection/folder, compare/folder]
+        source: [gather/folder, histogram/folder, selection/folder, compare/folder, clean_up/folders]
         linkMerge: merge_flattened
+        pickValue: all_non_null
       intPattern: lists/imagePattern
       gtPattern: lists/truthPattern
       predPattern: lists/patternToClean

@@ -319,7 +319,7 @@ steps:
     run: ../plugins/report/report.cwl
     in:
       results:
-        source: [candidates/files, review/folder, parseg/folder, consensus/folder, recommend/folder]
+        source: [candidates/files, clean_up/folders, review/folder, parseg/folder, consensus/folder, recommend/folder]
         linkMerge: merge_flattened
         pickValue: all_non_null
       predDir:

@@ -148,7 +148,7 @@ def test_a_run_names_its_classes_everywhere_and_shards_agree(tmp_path, folders):
     page = (tmp_path / "run" / "report.html").read_text()
     assert all(name in run.text and html.escape(name) in page for name in names)
     assert not [text for text in (names[0], "Class 0", "Class 4") if text in page]
-    assert "comprised 1 and 3" in page
+    assert "(1 + 3)" in page
     assert "4 for 007 and 1 for the other classes" in page
     for stage, own in (("pixel", {"classes": classes, **folders}), ("region", options)):
         for shard in (1, 2):

@@ -174,7 +174,7 @@ def test_the_methods_paragraph_follows_the_record():
         "40 images",
         "segassess 9.9",
         "α = 0.01",
-        "(seed 7)",
+        "seed was 7",
         "also assessed with its masks cleaned by eroding by 2 px",
         "--alpha 0.01",
     ):
@@ -186,7 +186,7 @@ def test_a_page_without_the_record_invents_no_alpha_and_no_seed():
     scores = {"a": [0.5] * 40, "b": np.linspace(0.4, 0.9, 40), "c": np.linspace(0.3, 0.9, 40)}
     page = page_of(compared(pixel_results(scores), alpha=0.01), options={})
     assert "test of the means, at the α given to compare" in page.sections["verdict"]
-    assert not any(claim in page.text for claim in ("α = ", "(seed", "The methods differ"))
+    assert not any(claim in page.text for claim in ("α = ", "seed was", "The methods differ"))
 
 
 def test_rankings_that_were_made_apart_name_no_winner(folders, tmp_path):
@@ -208,7 +208,7 @@ def test_the_page_describes_the_comparison_that_replaced_that_of_run(tmp_path):
     segassess("compare", out, results=out, alpha=0.001, seed=7)
     page = Page(segassess("report", tmp_path / "page", results=out).out)
     assert "test of the means, at α = 0.001." in page.sections["verdict"]
-    assert "The 95% intervals of means come from 2,000 bootstrap resamples (seed 7)" in page.text
+    assert "The 95% intervals of means come from 2,000 bootstrap resamples. The random seed was 7." in page.text
 
 
 @pytest.mark.parametrize(

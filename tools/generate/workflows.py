@@ -130,7 +130,7 @@ def assess(tools: Tools, *, sharded: bool) -> Workflow:
     for step in _after("measure", WITH_TRUTH):
         flow.step(step, tools[step], **_earlier_results(tools[step], steps), **wiring.get(step, {}))
         steps.append(step)
-    results = joined(*(f"{step}/folder" for step in steps))
+    results = joined(*(f"{step}/folder" for step in steps), "clean_up/folders", optional=True)
     # The gallery reads all masks one way. Where that cannot do for the cleaned ones, it shows only the originals.
     report: Fields = {"process": tools["report"], "results": results, "shard": None, **PATTERNS}
     report["predPattern"] = "lists/patternToClean"
@@ -183,7 +183,7 @@ def no_ground_truth(tools: Tools) -> Workflow:
         steps.append(step)
     flow.body["inputs"]["ask"]["type"][-1]["symbols"].remove("regions")  # they end in no report, so review runs alone
     # Not the candidates' folder: cwltool does not link a folder, such as a method's, whose parent is an input too.
-    results = joined("candidates/files", *(f"{step}/folder" for step in steps), optional=True)
+    results = joined("candidates/files", "clean_up/folders", *(f"{step}/folder" for step in steps), optional=True)
     flow.step("report", tools["report"], results=results, gtDir=None, annotator=None, gtPattern=None, **masks)
     _outputs(flow, *steps, "report")
     flow.output("recommendedMasks", "Directory", "The provisional pick of each image.", "recommend/masks")

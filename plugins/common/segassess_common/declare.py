@@ -184,6 +184,11 @@ def refuse_idle_options(
     raise_all(problems)
 
 
+def has_effect(declared: Option, values: Mapping[str, Any]) -> bool:
+    """Whether what the option `needs` is met by these values, of a stage or of its record."""
+    return not _unmet_need(declared, values)
+
+
 def record_options(record: dict[str, Any], options: Iterable[Option], values: Mapping[str, Any]) -> None:
     """Add the options that a stage's `record` lacks, with their tags, so that its readers need no list of names."""
     recorded, tags = record.setdefault("options", {}), record.setdefault("option_tags", {})
@@ -229,7 +234,7 @@ def _parts(cls: type) -> dict[str, Any]:
 def _unmet_need(declared: Option, values: Mapping[str, Any]) -> str | None:
     needed = sorted(declared.needs & set(values))
     for value in (values[name] for name in needed if values[name]):
-        words = [str(word).lower() for word in (value if isinstance(value, tuple) else [value])]
+        words = [str(word).lower() for word in (value if isinstance(value, tuple | list) else [value])]
         if any(fnmatch.filter(words, pattern) for pattern in declared.set_to or ["*"]):
             return None
     ways = [" ".join([f"--{camel_case(name)}", *declared.set_to[:1]]) for name in needed]

@@ -18,6 +18,8 @@ def merged_records(parts: Sequence[Part], tables: Tables, table_format: str) -> 
         record = _merged([part.record | {"options": None} for part in same_stage])
         names = [name for name in tables if any(name in part.tables for part in same_stage)]
         record["options"] = _options(same_stage) | {"shard": None, "tableFormat": table_format}
+        if by_method := _method_options(same_stage):
+            record["method_options"] = by_method
         record["images"] = _image_count(tables[name] for name in names)
         record["skipped"] = skipped
         record["files"] = sorted(f"{name}.{table_format}" for name in names)
@@ -66,6 +68,18 @@ def _options(parts: Sequence[Part]) -> dict[str, Any]:
         named = any(part.options["method"] for part in firsts)
         options |= {"predDir": list(folders.values()), "method": list(folders) if named else []}
     return options
+
+
+def _method_options(parts: Sequence[Part]) -> dict[str, dict[str, Any]]:
+    """Each method's own value of the options on which the methods differ, since `options` can hold only one."""
+    keys = sorted(tagged_options(parts[0].record, "one_method") - tagged_options(parts[0].record, "path"))
+    own = {
+        method: {key: part.options.get(key) for key in keys} | part.record.get("method_options", {}).get(method, {})
+        for part in parts
+        for method in part.methods
+    }
+    unlike = [key for key in keys if len({values[key] for values in own.values()}) > 1]
+    return {method: {key: own[method][key] for key in unlike} for method in sorted(own)} if unlike else {}
 
 
 def _image_count(tables: Iterable[pl.DataFrame]) -> int:

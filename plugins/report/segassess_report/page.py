@@ -16,6 +16,7 @@ from segassess_report.plots.montage import montage_sheet
 from segassess_report.plots.saving import figure_files, figure_names
 from segassess_report.plots.sheet import Sheet
 from segassess_report.plots.svg import svg_element
+from segassess_report.reading.records import version
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
 from segassess_report.sections import (
     annotators,
@@ -126,7 +127,7 @@ def _html(study: Study, sections: list[Section]) -> bytes:
     content = {
         "sections": [*map(folded, sections)],
         "facts": [counted(count, noun) for noun, count in facts.items() if count],
-        "version": reference.version(study),
+        "version": version(study),
     }
     for budget in BUDGETS:
         # A file's name need not be valid Unicode.

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from segassess_common.errors import log
 from segassess_common.metrics import metrics_of
-from segassess_common.tables.files import read_table
+from segassess_common.tables.files import SUFFIXES, read_table
 from segassess_common.tables.results import Record, ResultTables, tagged_options
 from segassess_common.tables.schema import TABLES, tables_of
 from segassess_report.reading.bias import biased_features
@@ -15,7 +15,8 @@ from segassess_report.reading.study import Study
 
 def read_results(folders: Sequence[Path]) -> ResultTables:
     """With the statistics of the last folder that compared all the methods, and no others."""
-    tables = ResultTables(folders)
+    tables = ResultTables([_cleanup_record(folder) or folder for folder in folders])
+    tables.records = list(map(_kept_apart, tables.records))
     compared = {path.parent: set(read_table(path)["method"]) for path in tables.files.get("ranking", ())}
     measured = (set(tables[name]["method"]) for name in ("pixel_total", "region_total") if name in tables)
     methods = set().union(*compared.values(), *measured)
@@ -31,6 +32,19 @@ def read_results(folders: Sequence[Path]) -> ResultTables:
         _drop_earlier_comparisons(tables, source)
     _leave_the_unshown_unread(tables)
     return tables
+
+
+def _cleanup_record(folder: Path) -> Path | None:
+    """Of a folder that holds only cleaned masks. It tells the methods paragraph how they were made."""
+    only_masks = (folder / "cleanup.json").is_file() and not any(path.suffix in SUFFIXES for path in folder.iterdir())
+    return folder / "cleanup.json" if only_masks else None
+
+
+def _kept_apart(record: Record) -> Record:
+    """The options and readings of `cleanup` are those of other files than the ones that were assessed."""
+    if record["stage"] != "cleanup":
+        return record
+    return {"stage": "cleanup", "version": record["version"], "of_earlier_masks": record}
 
 
 def _leave_the_unshown_unread(tables: ResultTables) -> None:

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.collection.readings import Reading
 from segassess_report.blocks import Block, Bullets, Cell, Heading, Paragraph, Table
+from segassess_report.reading.records import skipped_images
 from segassess_report.reading.study import Study
-from segassess_report.sections.reference import skipped_images
 from segassess_report.words import counted, listed, prose, quoted, say
 
 ANCHOR = "notices"
