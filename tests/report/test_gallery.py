@@ -114,7 +114,7 @@ def test_the_worst_images_come_first(tmp_path):
     predictions = {name: boxes(*squares[:count]) for name, count in found.items()}
     dataset, tables = assessed(tmp_path, dict.fromkeys(found, boxes(*squares)), predictions)
     gallery = page_of(tables, dataset).sections["gallery"]
-    assert gallery.endswith("worst f1_iou50 0.400 poor f1_iou50 0.667 fair f1_iou50 0.857")
+    assert gallery.endswith("worst F1 at IoU 0.5: 0.400 poor F1 at IoU 0.5: 0.667 fair F1 at IoU 0.5: 0.857")
     by_misses = worst_subjects(Study(tables, []), dataset, "region", "fnr", 1, 2)
     assert [subject.case.name for subject in by_misses] == ["worst", "poor"]
 
@@ -122,7 +122,7 @@ def test_the_worst_images_come_first(tmp_path):
 def test_of_equally_bad_images_the_one_with_most_errors_comes_first(tmp_path):
     truth = {"few": boxes(np.s_[2:8, 2:8]), "many": boxes(np.s_[2:8, 2:8], np.s_[20:28, 20:28])}
     dataset, tables = assessed(tmp_path, truth, dict.fromkeys(truth, boxes()))
-    assert page_of(tables, dataset).sections["gallery"].endswith("many f1_iou50 0.000 few f1_iou50 0.000")
+    assert page_of(tables, dataset).sections["gallery"].endswith("many F1 at IoU 0.5: 0.000 few F1 at IoU 0.5: 0.000")
 
 
 def layers_of(folder, truth, prediction, window):

@@ -58,6 +58,7 @@ class Pictures(NamedTuple):
 
 class Key(NamedTuple):
     colours: dict[str, str]  # by meaning
+    note: str = ""  # for saved pictures, which lack the page's text
 
 
 class Folded(NamedTuple):

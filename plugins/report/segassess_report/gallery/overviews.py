@@ -59,13 +59,13 @@ def overview(case: Case, methods: Sequence[str], families: Families, threads: in
     else:
         window = centred(case.shape, LARGEST_SIDE, *(size // 2 for size in case.shape))
         stride = math.ceil(max(extent(window)) / THINNED_SIDE)
-        planes = map_threads(lambda m: _thinned(m, window, stride) != 0, list(masks.values()), threads)
+        planes = map_threads(lambda m: thinned(m, window, stride) != 0, list(masks.values()), threads)
         verdicts = _foreground_verdicts(dict(zip(masks, planes, strict=True)), methods, families)
     if case.intensity:
-        pixels = _thinned(in_colour(case.intensity), window, stride)
+        pixels = thinned(in_colour(case.intensity), window, stride)
     else:
         pixels = np.zeros((*(math.ceil(size / stride) for size in extent(window)[1:]), 1), np.uint8)
-    region = _thinned(case.ignore, window, stride) == 0 if case.region and case.ignore else None
+    region = thinned(case.ignore, window, stride) == 0 if case.region and case.ignore else None
     overlays, coats = [], []
     for each in verdicts:
         overlays.append(
@@ -168,7 +168,7 @@ def _scan(masks: Mapping[str, Mask], readers: Mapping[str, Read], window: Window
     return scan_case(Case("", extent(window), cut), all_pairs=True)
 
 
-def _thinned(source: Mask | Intensity, window: Window, stride: int) -> np.ndarray:
+def thinned(source: Mask | Intensity, window: Window, stride: int) -> np.ndarray:
     """Every few pixels of a window, which is read a band of rows at a time."""
     planes, rows, columns = window
     read, shape = source.reader(), (1, rows.stop - rows.start, columns.stop - columns.start)

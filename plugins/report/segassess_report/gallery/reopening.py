@@ -28,13 +28,16 @@ def reopen(
     folders: Sequence[Path],
     names: Sequence[str],
     intensity: Path | None,
+    background: Path | None = None,
 ) -> Dataset | None:
     """None if no images were given."""
-    if not (truth or folders or names or intensity):
+    if not (truth or folders or names or intensity or background):
         return None
     study = Study(tables, records)
     if not folders:
         raise InputError("The gallery needs the methods' masks. Give each with --predDir, or give no images at all.")
+    if background and not intensity:
+        raise InputError("--backgroundDir is subtracted from the images. Give those with --intDir.")
     if not truth and not study.has(*WITHOUT_TRUTH):
         raise InputError("The gallery of these results needs the ground truth too. Give it with --gtDir.")
     if truth and not study.has(*WITH_TRUTH):
@@ -49,6 +52,7 @@ def reopen(
         truth,
         predictions=_methods(study, folders, names),
         intensity=intensity,
+        background=background,
         regions=_regions(study),
         all_channels=True,
     )

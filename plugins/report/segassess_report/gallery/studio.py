@@ -21,6 +21,7 @@ from segassess_report.gallery.scenes import Drawing, Scene, in_colour, region_co
 from segassess_report.gallery.worst import Subject, subjects_of
 from segassess_report.reading.fates import NOT_COUNTED
 from segassess_report.reading.study import Study
+from segassess_report.reading.titles import metric_title
 from segassess_report.words import number
 
 LEAST_COST = 1 << 20  # in pixels, of drawing one more method in a scene
@@ -54,6 +55,7 @@ class Studio:
     def shots(self, subjects: list[Subject], methods: Sequence[str], most_rivals: int) -> list[Shot]:
         """`methods` are in their order of merit."""
         shown = [view for views in map_threads(self._views, subjects, self._workers) for view in views]
+        title = metric_title(self._study, self._level, self._metric)
         places = {view.place: view for view in shown}
         rivals = self._rivals(shown, _affordable(shown, methods, most_rivals))
         stages = dict(zip(places, map_threads(self._scene, list(places.values()), self._workers), strict=True))
@@ -62,7 +64,7 @@ class Studio:
             if not (layers := self._checked_layers(view)):
                 return None
             (scene, region), subject = stages[view.place], view.subject
-            caption = f"{self._metric} {number(subject.score)}" + (" overall" if scene.place else "")
+            caption = f"{title}: {number(subject.score)}" + (" overall" if scene.place else "")
             overlay = outcome_overlay(layers[0], layers[1], region) if (view.place, subject.method) in on_page else b""
             return view, Drawing(caption, outcome_coats(layers, subject.rows, may_overlap=subject.may_overlap)), overlay
 

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ import polars as pl
 from segassess_common.collection.dataset import Case
 from segassess_common.parallel import map_threads, worker_count
 from segassess_report.blocks import Block, Cell, Figure, Heading, Key, Paragraph, Picture, Pictures, Table
+from segassess_report.gallery.consensus import consensus_mask
 from segassess_report.gallery.overviews import KEY, LARGEST_SIDE, Overview, overview
 from segassess_report.gallery.scenes import Drawing, Scene, scale_of
 from segassess_report.methods import Method
@@ -45,20 +46,15 @@ def blocks(study: Study) -> Iterator[Block]:
     if not study.has(*ORDERS):
         return
     dataset, apart = study.dataset, disagreements(study)
-    by_name = {case.name: case for case in dataset.cases} if dataset else {}
-    partners = study.partners(sorted(apart), list(by_name)) if by_name else {}
-    cases = {image: by_name[name] for image, name in partners.items()}
+    cases, detailed = _cases(study, apart), detailed_cases(study)
     threads = worker_count(dataset.options.workers) if dataset else 1
-    beside_truth = study.has(*WITH_TRUTH)
-    asked = [image for image in study.asked if image in apart]
-    detailed = asked or _spread(list(apart), 1 if beside_truth else IN_DETAIL)
     if cases:
-        yield Paragraph(
-            prose("Colours show where a mask differs from most of the others, not who is right.", HOW_TO_EXPLORE)
-        )
-        yield Key({meaning: COLOURS[outcome] for meaning, outcome in KEY.items()})
+        note = "Colours show where a mask differs from most of the others, not who is right."
+        yield Paragraph(prose(note, HOW_TO_EXPLORE))
+        yield Key({meaning: COLOURS[outcome] for meaning, outcome in KEY.items()}, note)
     if len(detailed) < len(apart):
-        yield from () if beside_truth or asked else _most_disputed(study, cases, apart, threads)
+        chosen = study.has(*WITH_TRUTH) or apart.keys() & study.asked
+        yield from () if chosen else _most_disputed(study, cases, apart, threads)
         share = f"{len(detailed):,} of the {len(apart):,} images"
         yield Paragraph(say("These are the masks of {}. Name others with {}.", share, code("--show")), "note")
     room = MOST_PICTURES // min(len(study.methods), MOST_MASKS)
@@ -68,12 +64,26 @@ def blocks(study: Study) -> Iterator[Block]:
         yield from _detail(study, image, cases.get(image) if index <= room else None, index, threads)
 
 
+def detailed_cases(study: Study) -> dict[str, Case | None]:
+    """The images whose every mask is shown, in the order of their figures' numbers."""
+    apart = disagreements(study) if study.has(*ORDERS) else {}
+    asked, cases = [image for image in study.asked if image in apart], _cases(study, apart)
+    images = asked or _spread(list(apart), 1 if study.has(*WITH_TRUTH) else IN_DETAIL)
+    return {image: cases.get(image) for image in images}
+
+
+def _cases(study: Study, images: Collection[str]) -> dict[str, Case]:
+    by_name = {case.name: case for case in study.dataset.cases} if study.dataset and images else {}
+    partners = study.partners(sorted(images), list(by_name)) if by_name else {}
+    return {image: by_name[name] for image, name in partners.items()}
+
+
 def _detail(study: Study, image: str, case: Case | None, index: int, threads: int) -> Iterator[Block]:
     yield Heading(quoted(image))
     evidence = _evidence(study, image)
     methods = [study.methods[name] for name in evidence["method"]]
     if case:
-        yield from _overlays(study, case, evidence, methods, index, threads)
+        yield from _overlays(study, image, case, evidence, methods, index, threads)
     yield _evidence_table(evidence, methods)
     if index <= IN_DETAIL and not _by_object(evidence):  # PARSEG sees no objects
         yield from _psi_curves(study, image, methods, index)
@@ -141,7 +151,9 @@ def _with_masks(case: Case, evidence: pl.DataFrame, first: str) -> list[str]:
 
 def _scene(study: Study, case: Case, evidence: pl.DataFrame, shown: Sequence[str], view: Overview) -> Scene:
     rows = {row["method"]: row for row in evidence.to_dicts()}
-    drawings = {name: Drawing(_remarks(rows[name]), coats) for name, coats in zip(shown, view.coats, strict=True)}
+    drawings = {
+        name: Drawing(_remarks(rows.get(name, {})), coats) for name, coats in zip(shown, view.coats, strict=True)
+    }
     return Scene(case.name, view.place, scale_of(study, case, view.window), view.image, view.region, drawings)
 
 
@@ -153,12 +165,19 @@ def _remarks(row: dict[str, Any]) -> str:
 
 
 def _overlays(
-    study: Study, case: Case, evidence: pl.DataFrame, methods: list[Method], index: int, threads: int
+    study: Study, image: str, case: Case, evidence: pl.DataFrame, methods: list[Method], index: int, threads: int
 ) -> Iterator[Block]:
     shown = [method for method in methods if method.name in case.predictions][:MOST_MASKS]
     if not shown:
         return
-    names = [method.name for method in shown]
+    titles: dict[str, Cell] = {method.name: method for method in shown}
+    consensus = "Fused consensus" if study.has("consensus_objects") else "STAPLE consensus"
+    if consensus not in case.predictions and (mask := consensus_mask(study.consensus, image, case)):
+        case, titles[consensus] = case._replace(predictions=case.predictions | {consensus: mask}), consensus
+    if study.has("parseg") and "parseg_score" not in evidence.columns and not _by_object(evidence):
+        scores = study.rows("parseg", image=image).select("method", parseg_score="score")
+        evidence = evidence.join(scores, on="method", how="left", maintain_order="left")
+    names = list(titles)
     view = _view(case, evidence, names, threads)
     if len(shown) < len(methods):
         why = "the best" if len(shown) == MOST_MASKS else "those whose folders the report was given"
@@ -167,8 +186,8 @@ def _overlays(
         yield Paragraph(f"Part of the image: {view.place}.", "note")
     scene = _scene(study, case, evidence, names, view)
     pictures = [
-        Picture(view.image, overlay, method, scene.drawings[method.name].caption, scene, method.name)
-        for method, overlay in zip(shown, view.overlays, strict=True)
+        Picture(view.image, overlay, titles[name], scene.drawings[name].caption, scene, name)
+        for name, overlay in zip(names, view.overlays, strict=True)
     ]
     yield Pictures(f"masks-{index}", "", pictures)
 

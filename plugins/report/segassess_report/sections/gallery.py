@@ -45,7 +45,8 @@ def blocks(study: Study) -> Iterator[Block]:
     )
     names = NAMES if by_object else PIXEL_NAMES
     impossible = LOOSE if at_iou50(study) else None
-    yield Key({name: COLOURS[fate] for fate, name in names.items() if fate != impossible})
+    note = "Solid lines are the predicted objects, and tinted, dotted shapes the true ones." if by_object else ""
+    yield Key({name: COLOURS[fate] for fate, name in names.items() if fate != impossible}, note)
     yield from pictures
 
 
