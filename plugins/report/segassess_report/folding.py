@@ -26,7 +26,7 @@ def _opening(blocks: Sequence[Block]) -> Iterator[Block]:
     room = OPEN
     for heading, part in _parts(blocks):
         if heading and room < min(_height(part), OPEN / 2):
-            yield Folded(heading.text, part)
+            yield Folded(say("<h3>{}</h3>", heading.text), part)
             room = 0  # an open part after a folded one would seem to belong to it
             continue
         yield from [heading] if heading else []

@@ -12,7 +12,7 @@ from segassess_report.plots.sheet import shortened, text_width
 # Okabe and Ito's colours less yellow and black, then others; all show on white and on black. No twelve colours
 # stay apart for every reader, so a colour never stands without a name or a marker.
 LEADING_COLOURS = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
-OTHER_COLOURS = "#A0703C", "#56B4E9", "#D55E00", "#8468D0", "#999933", "#B5446E", "#44AA99", "#AA4499"
+OTHER_COLOURS = "#8468D0", "#D55E00", "#56B4E9", "#A0703C", "#999933", "#B5446E", "#44AA99", "#AA4499"
 LABEL_WIDTH = 160  # points
 LONGEST_IN_PROSE = 36  # letters
 FAMILY = 10  # letters that names share at their start

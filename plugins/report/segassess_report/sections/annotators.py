@@ -13,11 +13,11 @@ from segassess_report.reading.standings import Standing, Standings
 from segassess_report.reading.study import Study
 from segassess_report.sections.annotating import SCOPES
 from segassess_report.sections.verdict import interval_name, metric_name
-from segassess_report.words import UNDEFINED, code, counted, listed, number, prose, quoted, say
+from segassess_report.words import UNDEFINED, code, counted, listed, number, plural, prose, quoted, say
 
 Row = dict[str, Any]  # of the table `versus_annotators`
 FINDINGS = {"better": "better", "within_margin": "within the margin", "worse": "worse", "not_shown": "not shown"}
-BAND = "The grey band is the 95% interval of the annotators’ agreement with each other, in the images that they share."
+BAND = "The grey band is the 95% interval of the annotators’ agreement with each other, where they annotated the same."
 CLAIMS = {
     "better": "{} does better than a person: it is closer to the annotators than they are to each other.",
     "within_margin": "{} is as good as a person, to within {}.",
@@ -25,10 +25,10 @@ CLAIMS = {
     "not_shown": "These data do not show whether {} is better or worse than a person.",
 }
 SHOWN_AGAINST = {  # by section
-    "scores": "Scores of single images, and their means, are over all annotators. Pooled figures and curves are",
+    "scores": "Single scores, and their means, are over all annotators. Pooled figures and curves are",
     "average-precision": "This section is",
     "failures": "This section is",
-    "gallery": "Images are chosen by their mean score over all annotators, and show it. The outlines are",
+    "gallery": "Pictures are chosen by their mean score over all annotators, and show it. The outlines are",
 }
 
 
@@ -116,8 +116,9 @@ def _matrix(study: Study, board: Standings, means: pl.DataFrame, versus: pl.Data
     rows += [[say("<i>{}</i>", quoted(name)), *cells(name), ""] for name in references]
     caption = say(
         "Mean {} of each method and <i>annotator</i>, with each annotator in turn as the ground truth, over the "
-        "images that both have. The last column has the interval of a method’s difference from the annotators.",
+        "{} that both have. The last column has the interval of a method’s difference from the annotators.",
         metric_name(board),
+        plural(study.noun),
     )
     return Table(["", *map(quoted, references), "Against a person"], rows, caption)
 
@@ -126,7 +127,8 @@ def small_print(study: Study) -> str:
     if not study.references:
         return ""
     return say(
-        "Each image’s score is its mean over those who annotated it, of {}. Other annotators might judge otherwise.",
+        "Each {}’s score is its mean over those who annotated it, of {}. Other annotators might judge otherwise.",
+        study.noun,
         listed(map(quoted, sorted(study.references, key=natural_order)), 8),
     )
 
