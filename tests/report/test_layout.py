@@ -54,7 +54,8 @@ def test_the_last_of_many_strata_has_a_say():
     variables = {f"i{image:03}": {"well": f"w{image}"} for image in range(62)}
     scores = {"a": np.full(62, 0.5), "b": np.r_[np.full(61, 0.6), 0.4]}
     page = page_of(compared(pixel_results(scores), variables, stratify_by=("well",)))
-    assert "Another method has the best mean in w61. Stratum Finding Images Best mean w61 a leads" in page.text
+    assert "Another method has the best mean in w61." in page.text
+    assert "Best mean w61 a leads" in page.text
     assert "These are 60 of 62" in page.text
 
 

@@ -8,6 +8,7 @@ from segassess_report.words import counted, say
 
 LONG_TABLE = 15  # rows; of a longer table, page.css shows the first ten
 ROWS_SHOWN = 10
+PICTURES_SHOWN = 8
 # Heights are rough pixels at full width.
 LONG_SECTION = 1800
 OPEN = 1300  # of a long section
@@ -30,7 +31,7 @@ def _opening(blocks: Sequence[Block]) -> Iterator[Block]:
             room = 0  # an open part after a folded one would seem to belong to it
             continue
         yield from [heading] if heading else []
-        for block in part:
+        for block in _few_pictures(part):
             summary = _summary(block)
             if summary and (room <= 0 or (isinstance(block, Figure) and _height([block]) > TALL_FIGURE)):
                 block = Folded(summary, [block])
@@ -48,11 +49,21 @@ def _parts(blocks: Sequence[Block]) -> list[tuple[Heading | None, list[Block]]]:
     return parts
 
 
+def _few_pictures(blocks: Iterable[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Pictures) and len(block.pictures) > PICTURES_SHOWN * 1.5:
+            rest = block._replace(title="", pictures=block.pictures[PICTURES_SHOWN:])
+            yield block._replace(pictures=block.pictures[:PICTURES_SHOWN])
+            yield Folded(f"The other {len(rest.pictures)} pictures", [rest])
+        else:
+            yield block
+
+
 def _summary(block: Block) -> str:
     """What a block is called when it is folded alone; empty if it has no name."""
     if isinstance(block, Figure):
-        return say("Figure: {}", block.title)
-    return say("Pictures: {}", block.title) if isinstance(block, Pictures) and block.title else ""
+        return say("{} (figure)", block.title.removesuffix("."))
+    return say("{} (pictures)", block.title) if isinstance(block, Pictures) and block.title else ""
 
 
 def _short_tables(blocks: Iterable[Block]) -> Iterator[Block]:

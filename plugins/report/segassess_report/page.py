@@ -34,7 +34,7 @@ from segassess_report.sections import (
     series,
 )
 from segassess_report.viewer import BUDGETS, Viewer
-from segassess_report.words import counted
+from segassess_report.words import counted, plural
 
 LARGEST_PAGE = 9_500_000  # bytes
 
@@ -88,7 +88,7 @@ def _sections(study: Study) -> list[Section]:
         ("scores", "Scores", scores.blocks(study)),
         ("average-precision", "Average precision", coco.blocks(study)),
         ("failures", "How they fail", failures.blocks(study)),
-        ("gallery", "Worst images", gallery.blocks(study)),
+        ("gallery", f"Worst {plural(study.noun)}", gallery.blocks(study)),
         ("selection", "Metric selection", selection.blocks(study)),
         ("series", "Series", series.blocks(study)),
         ("no-reference", "Without ground truth" if study.has(*WITH_TRUTH) else "Automatic scores", without_reference),

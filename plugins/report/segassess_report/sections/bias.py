@@ -43,7 +43,7 @@ def _distributions(study: Study, bias: Bias) -> Figure:
         Violins(feature_title(study, name), "", [true, *bias.predicted[name]]) for name, true in bias.true.items()
     ]
     caption = (
-        "All objects of all images. The thin outline repeats the ground truth’s distribution. The outermost 1% "
+        "All objects, pooled. The thin outline repeats the ground truth’s distribution. The outermost 1% "
         "at either end may be cut off."
     )
     sheet = violin_sheet([TRUTH, *bias.methods], charts, against_first=True)

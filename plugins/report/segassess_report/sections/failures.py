@@ -15,7 +15,7 @@ from segassess_report.reading.matches import headline_rule
 from segassess_report.reading.study import Study
 from segassess_report.sections import bias, types
 from segassess_report.sections.classes import for_each_class
-from segassess_report.words import counted, listed, percent, prose, say
+from segassess_report.words import counted, listed, percent, plural, prose, say
 
 NOTABLE_GAP = 0.15  # in recall, between the smallest and the largest objects
 MOST_PROFILES = 6
@@ -35,7 +35,7 @@ def _errors(study: Study, cls: int) -> Iterator[Block]:
     if found:
         by_method = {recall.method: recall for recall in recalls}
         alarms, blank = images_with_false_alarms(study, cls)
-        in_blank = {name: _in_blank_images(count, blank) for name, count in alarms.items()}
+        in_blank = {name: _in_blank_images(count, blank, study.noun) for name, count in alarms.items()}
         profiles = Bullets(
             [
                 prose(_profile(each), _by_size(by_method.get(each.method)), in_blank.get(each.method.name, ""))
@@ -63,7 +63,8 @@ def _fates_figure(study: Study, found: list[Faults]) -> Figure:
         )
         for fate, own in counts.items()
     ]
-    caption = f"Counts over all images, with one fate for each object. A match needs {headline_rule(study)}. " + (
+    caption = f"Counts over all {plural(study.noun)}, with one fate for each object. "
+    caption += f"A match needs {headline_rule(study)}. " + (
         "An object that takes part in a merge or a split counts there, whether or not it has a match."
         if from_objects
         else "Where the objects table is lacking, splits and merges are not told from the rest."
@@ -99,8 +100,8 @@ def _by_size(recall: Recall | None) -> str:
     )
 
 
-def _in_blank_images(alarms: int, blank: int) -> str:
-    return f"It predicts objects in {alarms:,} of the {counted(blank, 'image')} without any." if alarms else ""
+def _in_blank_images(alarms: int, blank: int, noun: str) -> str:
+    return f"It predicts objects in {alarms:,} of the {counted(blank, noun)} without any." if alarms else ""
 
 
 def _recall_figure(study: Study, recalls: list[Recall]) -> Figure:

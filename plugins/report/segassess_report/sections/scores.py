@@ -14,7 +14,7 @@ from segassess_report.plots.panels import Axis, linear_axis
 from segassess_report.plots.violins import FEWEST_FOR_A_SHAPE, Violins, violin_sheet
 from segassess_report.reading.headlines import headline_metrics, selected_metrics
 from segassess_report.reading.matches import option_rule
-from segassess_report.reading.standings import Standing, Standings, in_order, standings
+from segassess_report.reading.standings import Standing, Standings, in_order, primary_metric, standings
 from segassess_report.reading.study import Study
 from segassess_report.reading.titles import metric_title
 from segassess_report.sections.classes import for_each_class
@@ -25,13 +25,21 @@ MOST_COLUMNS = 6
 
 
 def blocks(study: Study) -> Iterator[Block]:
-    return for_each_class(study, lambda cls: (block for level in LEVELS for block in _level(study, level, cls)))
+    return for_each_class(
+        study, lambda cls: (block for level in levels_in_order(study) for block in _level(study, level, cls))
+    )
+
+
+def levels_in_order(study: Study) -> list[str]:
+    """That of the primary metric first, since the later ones may be folded."""
+    primary = primary_metric(study)
+    return sorted(LEVELS, key=lambda level: not primary or level != primary[0])
 
 
 def chart_titles(study: Study, board: Standings) -> tuple[str, str]:
     """The title, and the line below it. That says the level too, since a saved figure has no heading."""
     level = "" if board.level == "histogram" else f"{TITLES[board.level].lower()}; "
-    direction = f"{board.better} is better" if board.better else "per image"
+    direction = f"{board.better} is better" if board.better else f"per {study.noun}"
     return metric_title(study, board.level, board.metric), level + direction
 
 
@@ -66,8 +74,8 @@ def _introduction(study: Study, level: str) -> str:
         return "How much of the foreground is right. These scores do not notice when touching objects are joined."
     if level == "histogram":
         return (
-            "Whether measuring the predicted objects gives the distribution that the true ones give. Images with "
-            f"fewer than {FEWEST_OBJECTS} true objects are left out of the means."
+            "Whether measuring the predicted objects gives the distribution that the true ones give. "
+            f"{plural(study.noun).capitalize()} with fewer than {FEWEST_OBJECTS} true objects count in no mean."
         )
     unit = study.distance_unit("region")
     return say(
@@ -96,7 +104,7 @@ def _violins(study: Study, boards: list[Standings], methods: list[Method]) -> It
     mark = "A shape is wide where many lie" if count >= FEWEST_FOR_A_SHAPE else "Each coloured dot is one"
     caption = f"Scores of {counted(count, study.unit)}."
     if count > 1:
-        caption += f" {mark}; the bar spans the middle half, and the white dot is the median."
+        caption += f" {mark}; the bar spans the middle half, and the ring is the median."
     if study.unit == WINDOW:
         caption += " Small windows scatter widely; the estimates for the collection are in the table."
     if any(row.mean is None for board in boards if board.n_units for row in board.rows):

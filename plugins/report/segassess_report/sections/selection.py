@@ -11,8 +11,8 @@ from segassess_report.reading.headlines import selected_metrics, too_few_to_sele
 from segassess_report.reading.study import Study
 from segassess_report.reading.titles import metric_title
 from segassess_report.sections.classes import for_each_class
-from segassess_report.sections.scores import TITLES
-from segassess_report.words import code, counted, listed, percent, prose, say
+from segassess_report.sections.scores import TITLES, levels_in_order
+from segassess_report.words import code, counted, listed, percent, plural, prose, say
 
 MOST_METRICS = 24
 MOST_COMPONENTS = 8
@@ -22,13 +22,18 @@ def blocks(study: Study) -> Iterator[Block]:
     if not study.has("selection"):
         return
     if too_few_to_select(study):
-        yield Paragraph("With so few images and methods, any choice among the metrics would be arbitrary.")
+        yield Paragraph(
+            f"With so few {plural(study.noun)} and methods, any choice among the metrics would be arbitrary."
+        )
         return
     yield Paragraph(
         "Most metrics repeat one another. A principal component analysis of the scores finds a few that between them "
-        "describe how the images and methods vary. It says which metrics differ, not which matter for your question."
+        f"describe how the {plural(study.noun)} and methods vary. It says which metrics differ, not which matter for "
+        "your question."
     )
-    yield from for_each_class(study, lambda cls: (block for level in LEVELS for block in _level(study, level, cls)))
+    yield from for_each_class(
+        study, lambda cls: (block for level in levels_in_order(study) for block in _level(study, level, cls))
+    )
 
 
 def _level(study: Study, level: str, cls: int) -> Iterator[Block]:
