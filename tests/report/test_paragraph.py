@@ -216,6 +216,16 @@ def test_methods_that_were_read_differently_are_named(folders, tmp_path):
         assert "<b>" not in paragraph(study)
 
 
+def test_a_stage_that_never_saw_a_method_is_no_exception(all_tables):
+    own = {"a": ("cleanup", "pixel"), "b": ("pixel",)}
+    records = [
+        record_of(stage, {"predPattern": f"{method}*"}) | {"methods": [method]}
+        for method in own
+        for stage in own[method]
+    ]
+    assert "named like b* (for b)." in text_of(Study({"pixel": all_tables["pixel"]}, records))
+
+
 def test_stages_that_differ_are_named(folders, tmp_path):
     masks = {key: folders[key] for key in ("gtDir", "predDir", "workers")}
     parts = (

@@ -12,6 +12,7 @@ from segassess_report.words import listed, quoted, say
 Wording = Callable[[Study, Source], Iterable[str]]
 JointWording = Callable[[Study, list[Source]], Iterable[str]]
 MOST_METHODS = 12
+ANY_FILE = ".+"  # the pattern that workflows pass for none
 
 
 class Clause(NamedTuple):
@@ -48,7 +49,7 @@ def when_set(stages: Sequence[str], key: str, sentence: str) -> Clause:
 
     def wording(study: Study, source: Source) -> Iterator[str]:
         value = source.get(key)
-        if value is not None and value is not False and value not in ("", [], ()):
+        if value is not None and value is not False and value not in ("", [], (), ANY_FILE):
             yield say(sentence, names(value) if isinstance(value, list | tuple) else quoted(value))
 
     return Clause(stages, [key], by_source(wording))
@@ -62,10 +63,11 @@ def names(items: Iterable[object]) -> Markup:
 
 def _scope(study: Study, own: list[Source], everyone: list[Source]) -> Markup:
     methods = [name for name in study.methods if any(name in source.methods for source in own)]
-    stages, all_stages = ({stage for source in side for stage in source.stages} for side in (own, everyone))
+    peers = [source for source in everyone if not (methods and source.methods) or source.methods & {*methods}]
+    stages, all_stages = ({stage for source in side for stage in source.stages} for side in (own, peers))
     parts = []
     if 0 < len(methods) < len(study.methods):
         parts.append(say("for {}", listed(map(quoted, methods), MOST_METHODS)))
-    if stages != all_stages:
+    if stages < all_stages:
         parts.append(say("in {}", listed(words for stage, words in STAGES.items() if stage in stages)))
     return Markup(", ").join(parts)

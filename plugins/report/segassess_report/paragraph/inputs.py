@@ -124,13 +124,10 @@ def _readings(study: Study, sources: list[Source]) -> Iterator[str]:
             apart = folder in study.methods and folder not in source.methods  # it has a source of its own
             if source.command != "cleanup" and not apart and (text := _reading(source, folder)):
                 found.setdefault(text, {})[folder] = None
-    yield from by_source(_before_cleaning)(study, [source for source in sources if source.command == "cleanup"])
+    uncleaned = (_reading(each, folder) for each in sources if each.command == "cleanup" for folder in _folders(each))
+    for text in sorted({text for text in uncleaned if text and {text} != found.keys()}):
+        yield say("For the clean-up, masks were read as {}.", text)
     yield from _by_folders(study, found, "{} were read as {}.")
-
-
-def _before_cleaning(study: Study, source: Source) -> Iterator[str]:
-    for text in filter(None, (_reading(source, folder) for folder in _folders(source))):
-        yield f"For the clean-up, masks were read as {text}."
 
 
 def _grids(study: Study, sources: list[Source]) -> Iterator[str]:

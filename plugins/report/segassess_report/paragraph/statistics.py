@@ -123,7 +123,7 @@ CLAUSES = (
     Clause(["compare"], ["primary", "alpha", "groupBy", "stratifyBy"], _comparison),
     Clause(["compare"], ["filePattern"], by_source(_variables)),
     when_set(["compare"], "metadata", "The images’ groups came from a table of metadata."),
-    when_set(["compare"], "margin", "Methods were tested for trailing the leader by no more than a margin of {}."),
+    when_set(["compare"], "margin", "Each method was also tested for being within a margin of {} of the leader."),
     Clause(["compare"], ["metrics"], by_source(_other_metrics)),
     Clause(list(STAGES), [], lambda study, sources: annotators.for_a_paper(study)),
 )
