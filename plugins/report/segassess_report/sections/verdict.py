@@ -24,9 +24,10 @@ def top_word(board: Standings) -> str:
     return "lowest" if board.better == "lower" else "highest"
 
 
-def headline(board: Standings, unit: str) -> Markup:
-    """The answer in one sentence."""
-    leader, metric, score = board.leader, metric_name(board), _score(board)
+def headline(board: Standings, unit: str, ground: str = "") -> Markup:
+    """The answer in one sentence. The terminal, where no paragraph follows, gives the metric's name as `ground`."""
+    leader, metric, score = board.leader, ground or metric_name(board), _score(board)
+    on = say(" on {}", ground) if ground else ""
     if score is None and len(board.rows) == len(board.leaders or board.rows):
         if board.n_units:
             return say("There is no mean of {}: it has no worst value to stand in for a failure.", metric)
@@ -38,13 +39,13 @@ def headline(board: Standings, unit: str) -> Markup:
     if len(board.leaders) == len(board.rows):
         return say("No method leads: all score {} on {}.", number(score), metric)
     if len(board.leaders) > 1:
-        return say("{} share the lead.", listed(board.leaders, 4))
+        return say("{} share the lead{}.", listed(board.leaders, 4), on)
     if not board.tested:
         kind = "pooled" if leader.mean is None else "mean"
         return say("{} has the {} {} {}; no tests were run.", leader.method, top_word(board), kind, metric)
     if leader.best:
         return say("{} is the best method on {}.", leader.method, metric)
-    return say("{} leads, but {}.", leader.method, _why_not_best(board, unit))
+    return say("{} leads{}, but {}.", leader.method, on, _why_not_best(board, unit))
 
 
 def _why_not_best(board: Standings, unit: str) -> str:
