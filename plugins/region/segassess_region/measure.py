@@ -34,6 +34,7 @@ class Assessment(NamedTuple):
     counts: np.ndarray
     outcomes: np.ndarray
     boundaries: "Boundaries | None"
+    cut_pixels: int  # of the true objects that an edge cuts
 
 
 Rows = dict[tuple[str, str, int], Assessment]  # by method, image and class, in that order
@@ -56,7 +57,8 @@ def measure(case: Case, scan: Scan, options: Options, threads: int = 1) -> Measu
     def assess(pair: Pair, matching: Matching, cls: int, *, untyped: bool = False) -> Assessment:
         boundaries = meter.measure(pair, matching, cls, untyped=untyped) if meter else None
         outcomes = np.empty(0) if untyped else outcome_rows(pair, matching)  # no table lists the objects twice
-        return Assessment(tally(pair, matching, cls), outcomes, boundaries)
+        cut = pair.truth.cuts.cut & (pair.truth.cls == cls)
+        return Assessment(tally(pair, matching, cls), outcomes, boundaries, int(pair.truth.area @ cut))
 
     measured = Measured({}, {}, {}, {})
     for method, pair in (each for part in scan.parts() for each in part.pairs.items()):
@@ -108,7 +110,8 @@ def _stacked(measured: Mapping[str, Mapping[tuple[str, int], Assessment]]) -> Ro
 def _counts_table(rows: Rows, options: Options) -> pl.DataFrame:
     sums = np.array([row.counts for row in rows.values()]).reshape(-1, len(COUNT_COLUMNS))
     counts = frame(dict(zip(COUNT_COLUMNS, sums.T, strict=True))).cast(dict.fromkeys(WHOLE_COLUMNS, pl.Int64))
-    counts = key_columns(list(rows)).hstack(counts)
+    cut = pl.Series([row.cut_pixels for row in rows.values()], dtype=pl.Int64)
+    counts = key_columns(list(rows)).hstack(counts).with_columns(cut_pixels=cut)
     if not options.boundary:
         return counts
     found = [row.boundaries for row in rows.values() if row.boundaries]

@@ -6,7 +6,7 @@ import polars as pl
 
 OBJECT_F1, DICE = ("region", "f1_iou50"), ("pixel", "f1")
 FEWEST_COUNTABLE = 5  # objects of a class in an image
-LEAST_COUNTED = 1 / 4  # of the true pixels, in objects that count
+MOST_CUT = 3 / 4  # of the true pixels, in objects that an edge cuts
 
 
 def default_primaries(tables: Mapping[str, pl.DataFrame]) -> tuple[tuple[str, str], ...]:
@@ -16,11 +16,11 @@ def default_primaries(tables: Mapping[str, pl.DataFrame]) -> tuple[tuple[str, st
 
 def _is_mostly_cut(tables: Mapping[str, pl.DataFrame]) -> bool:
     """A tumour runs out of every region, and the specks that are left must not decide."""
-    if not {"pixel", "region_counts"} <= tables.keys():
+    if "pixel" not in tables or "cut_pixels" not in tables.get("region_counts", ()):
         return False
-    counted = tables["region_counts"].select(pl.mean("foreground")).item()
+    cut = tables["region_counts"].select(pl.mean("cut_pixels")).item()
     true = tables["pixel"].select((pl.col("tp") + pl.col("fn")).mean()).item()
-    return bool(true and counted is not None and counted < LEAST_COUNTED * true)
+    return bool(true and cut and cut > MOST_CUT * true)
 
 
 def _classes_are_regions(tables: Mapping[str, pl.DataFrame]) -> bool:
