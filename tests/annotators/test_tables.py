@@ -1,5 +1,7 @@
 """The tables of several annotators are those of separate runs."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import polars as pl
 import pytest
@@ -7,6 +9,10 @@ from PIL import Image
 from polars.testing import assert_frame_equal
 
 from segassess import evaluate
+from segassess_common.collection import annotators
+from segassess_common.collection.opening import open_dataset
+from segassess_common.errors import log
+from segassess_common.options import ScanOptions
 from segassess_common.overlap import measuring
 from segassess_common.tables.references import against
 from tests.annotators.panel import ANNOTATORS, IMAGES, QUICK, folders, masks, slide
@@ -126,6 +132,21 @@ def test_a_bad_file_of_one_annotator_is_skipped_for_all(tmp_path):
     assert "With bob as the ground truth" in segassess("pixel", tmp_path / "out", status=2, **options).text
     run = segassess("pixel", tmp_path / "out", onError="skip", **options)
     assert set(run.table("pixel")["image"]) == set(run.table("pixel_annotators")["image"]) == {*IMAGES} - {"img2"}
+
+
+def test_messages_come_once_with_their_paths_intact_and_other_threads_are_not_held_back(tmp_path, monkeypatch, caplog):
+    def opening(options, truth, **sources):
+        log.warning("For all")
+        log.warning("In /ground_truth/%s", truth.name)
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(log.warning, "Elsewhere").result()
+        assert caplog.messages[-1] == "Elsewhere"
+        return open_dataset(options, truth=truth, **sources)
+
+    monkeypatch.setattr(annotators, "open_dataset", opening)
+    annotators.open_references(ScanOptions(), {who: write_images(tmp_path / who, masks(who)) for who in ("ann", "bob")})
+    own = [f"With {who} as the ground truth: In /ground_truth/{who}" for who in ("ann", "bob")]
+    assert [r.message for r in caplog.records if r.levelname == "WARNING"] == ["Elsewhere"] * 2 + ["For all", *own]
 
 
 def test_a_pattern_leaves_out_the_method_and_parents_tell_folders_apart(tmp_path):

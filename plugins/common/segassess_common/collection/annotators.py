@@ -4,7 +4,8 @@ import contextlib
 import dataclasses
 import logging
 import os
-from collections.abc import Callable, Iterator, Mapping
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.collection.listing import Source
 from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.collection.opening import open_dataset
+from segassess_common.collection.roles import UNPARTNERED
 from segassess_common.collection.shared_images import Cases, check_alike, under_shared_names
 from segassess_common.collection.tracking_challenge import is_challenge_truth
 from segassess_common.errors import InputError, first_few, log
@@ -50,7 +52,7 @@ def open_references(options: ScanOptions, references: Mapping[str, Source], **so
     if len(references) < 2:
         return open_dataset(options, truth=next(iter(references.values()), None), **sources)
     _refuse_double_roles(references, sources.get("predictions") or {})
-    said: dict[str, list[logging.LogRecord]] = {}
+    said: dict[str, dict[str, int]] = {}
 
     def open_all(options: ScanOptions) -> dict[str, Dataset]:
         opened = {}
@@ -95,40 +97,48 @@ def _options_for(annotator: str, options: Options) -> Options:
 
 
 @contextlib.contextmanager
-def _speaking_of(annotator: str) -> Iterator[list[logging.LogRecord]]:
-    """Names the annotator in an error, and holds back the messages, most of which the others would repeat."""
-    held: list[logging.LogRecord] = []
+def _speaking_of(annotator: str) -> Iterator[dict[str, int]]:
+    """Names the annotator in an error, and holds back this thread's messages, most of which the others would repeat."""
+    held: dict[str, int] = {}  # the level of each
+    caller = os.getpid(), threading.get_ident()  # a forked worker inherits the filter, and the thread's id
 
     def hold(record: logging.LogRecord) -> bool:
-        held.append(record)
+        if (os.getpid(), threading.get_ident()) != caller:
+            return True
+        held[record.getMessage()] = record.levelno
         return False
 
     log.filters.insert(0, hold)  # ahead of any filter that collects warnings
     try:
         yield held
     except InputError as error:
-        raise InputError(f"With {annotator} as the ground truth: {error}") from error
+        raise InputError(_with(annotator, str(error))) from error
     finally:
         log.removeFilter(hold)
 
 
-def _repeat(said: Mapping[str, list[logging.LogRecord]], joined: Annotated) -> None:
-    messages = {}
-    for name, records in said.items():
-        done = sum(name in case.references for case in joined.cases)
-        partial = done < len(joined.cases)
-        if partial:
-            messages[f"{name} annotated {done} of the {len(joined.cases)} images."] = logging.INFO
-        for record in records:
-            text = record.getMessage()
-            if not (partial and text.startswith("Left out of")):  # those masks have a partner in another annotator
-                messages[text if text.startswith("Skipped") else _naming(name, text)] = record.levelno
-    for text, level in messages.items():
-        log.log(level, "%s", text)
+def _repeat(said: Mapping[str, dict[str, int]], joined: Annotated) -> None:
+    for name, messages in said.items():
+        if (done := sum(name in case.references for case in joined.cases)) < len(joined.cases):
+            log.info("%s annotated %d of the %d images.", name, done, len(joined.cases))
+            for text in [text for text in messages if UNPARTNERED in text]:  # another annotator has their partners
+                del messages[text]
+    levels = {text: level for messages in said.values() for text, level in messages.items()}
+    for text, line in _attributed(said).items():
+        log.log(levels[text], "%s", line)
 
 
-def _naming(annotator: str, text: str) -> str:
-    return text.replace("the ground truth", annotator).replace(GROUND_TRUTH, annotator)
+def _attributed(said: Mapping[str, Collection[str]]) -> dict[str, str]:
+    """Each message once, and with the annotators' names unless it holds for all."""
+    lines = {}
+    for text in dict.fromkeys(text for texts in said.values() for text in texts):
+        names = [name for name, texts in said.items() if text in texts]
+        lines[text] = text if len(names) == len(said) else _with(" or ".join(names), text)
+    return lines
+
+
+def _with(annotator: str, text: str) -> str:
+    return f"With {annotator} as the ground truth: {text}"
 
 
 def _with_the_same_classes(open_all: Callable[[Options], dict[str, Dataset]], options: Options) -> dict[str, Dataset]:
@@ -160,12 +170,12 @@ def _refuse_partial(opened: Mapping[str, Dataset], options: ScanOptions) -> None
 def _joined(opened: Mapping[str, Dataset], options: ScanOptions) -> Annotated:
     alone, renamed = under_shared_names(opened)
     first = next(iter(opened.values()))
+    rules = list(_attributed({name: own.pairing for name, own in opened.items()}).values())
     joined = Annotated(
-        **_fields(first, options=options, pairing=[], skipped={}, faults={}, emptied={}, readings={}), alone=alone
+        **_fields(first, options=options, pairing=rules, skipped={}, faults={}, emptied={}, readings={}), alone=alone
     )
     for name, own in opened.items():
         shared = renamed[name]
-        joined.pairing += [_naming(name, rule) for rule in own.pairing]
         joined.readings |= {name: own.readings[GROUND_TRUTH]}
         for image, reason in own.skipped.items():
             joined.skipped.setdefault(shared.get(image, image), reason)

@@ -27,6 +27,8 @@ from segassess_common.images.masks import Mask, Meaning, as_mask
 from segassess_common.meaning.given import AREAS, given_meaning
 from segassess_common.options import ImageOptions, MaskOptions
 
+UNPARTNERED = "for lack of a partner"
+
 
 def roles_of(
     options: ImageOptions,
@@ -198,7 +200,7 @@ def _check_leftovers(leader: Paired, part: Paired) -> None:
         raise InputError(f"No mask in {where} ({first_few(unused, 2)}) is named after an image. Rename them.")
     is_part = leader.listing.sampled or is_challenge_truth(leader.partners)
     if unused and part.role.field in ("predictions", "ignore", "regions") and not is_part:
-        log.warning("Left out of %s, for lack of a partner in %s: %s.", where, leader.role.title, first_few(unused))
+        log.warning("Left out of %s, %s in %s: %s.", where, UNPARTNERED, leader.role.title, first_few(unused))
 
 
 def describe_pairing(paired: list[Paired]) -> list[str]:
