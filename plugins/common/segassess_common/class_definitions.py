@@ -21,6 +21,14 @@ class Definition(NamedTuple):
     text: str  # the members as they were typed, since one type may be called CD3+CD8+
 
 
+class TypeNames(dict[int, str]):
+    """The names of types that are not the classes: class 1 is then all objects, and not the first type."""
+
+
+def of_classes(names: Mapping[int, str]) -> Mapping[int, str]:
+    return {} if isinstance(names, TypeNames) else names
+
+
 class Classes(NamedTuple):
     members: dict[int, tuple[int, ...]]  # by the number of each class, in rising order
     names: dict[int, str]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from segassess_common.class_definitions import of_classes
 from segassess_common.cli.board import board_text, printable
 from segassess_common.errors import first_few
 from segassess_common.tables import Tables
@@ -33,7 +34,7 @@ def summary(tables: Tables, folder: Path, names: Mapping[int, str]) -> str:
     verdict = " ".join(filter(None, [_verdict(overall), *_outlook(overall), _versus_people(tables, overall)]))
     if any(name.endswith(WHOLE_DISTANCES) for name in board.columns):
         verdict = f"{verdict} Distances are in {unit_in_words(tables['region'][UNIT][0])}.".strip()
-    boards = "\n".join(map(board_text, [*_by_class(ranking, names), board]))
+    boards = "\n".join(map(board_text, [*_by_class(ranking, of_classes(names)), board]))
     return f"\n{boards}\n{printable(verdict)}\nReport: {folder / PAGE}"
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 import segassess_pixel.metrics  # noqa: F401  importing these declares their metrics
 import segassess_region.metrics  # noqa: F401
+from segassess_common.class_definitions import of_classes
 from segassess_common.errors import first_few, log
 from segassess_common.metrics import metrics_of
 from segassess_common.tables import Tables
@@ -33,7 +34,7 @@ def selection_tables(tables: Mapping[str, pl.DataFrame], options: Options, names
     parts = {name: [pl.DataFrame(schema={"level": str, "class": int, **COLUMNS[name]})] for name in COLUMNS}
     for level in levels_in(tables):
         for scores in image_scores(level, tables[level], _candidates(level, tables[level])):
-            for name, columns in _analyse(scores, options, names.get(scores.cls, scores.cls)).items():
+            for name, columns in _analyse(scores, options, of_classes(names).get(scores.cls, scores.cls)).items():
                 keys = pl.lit(level).alias("level"), pl.lit(scores.cls, pl.Int64).alias("class")
                 parts[name].append(pl.DataFrame(columns, COLUMNS[name]).with_columns(keys).select(*keys, *columns))
     return {name: pl.concat(rows).sort(key for key in KEYS if key in rows[0]) for name, rows in parts.items()}

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from segassess_common.class_definitions import Classes, Unions, numbered_classes
+from segassess_common.class_definitions import Classes, TypeNames, Unions, numbered_classes
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import InputError, first_few, log
 from segassess_common.images.attributes import NO_TYPE, Typing, name_key
@@ -76,8 +76,8 @@ def _settle(
         numbered = {*whole.names, *whole.types}
         for name in typed:
             _check_shared(name, sampled[name].types, numbered, typing, {cls: names.get(cls, cls) for cls in types})
-        dataset.types, dataset.classes, dataset.class_names = types, () if untyped else types, names
-        dataset.unions = unions
+        dataset.classes, dataset.class_names = ((), TypeNames(names)) if untyped else (types, names)
+        dataset.types, dataset.unions = types, unions
     _give(dataset, typed, typing._replace(by_class=not untyped))
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import polars as pl
 
+from segassess_common.class_definitions import TypeNames, of_classes
 from segassess_common.errors import InputError
 from segassess_common.tables import Tables
 from segassess_common.tables.schema import NAME_COLUMNS
@@ -19,7 +20,7 @@ def _named(table: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame:
     columns = []
     for column in table.columns:
         columns.append(pl.col(column))
-        if column in NAME_COLUMNS:
+        if column in NAME_COLUMNS and (column != "class" or of_classes(names)):
             named = pl.col(column).cast(pl.Int64).replace_strict(names, default=None, return_dtype=pl.String)
             columns.append(named.alias(NAME_COLUMNS[column]))
     return table.select(columns)
@@ -27,11 +28,13 @@ def _named(table: pl.DataFrame, names: Mapping[int, str]) -> pl.DataFrame:
 
 def recorded_names(records: Iterable[Mapping[str, Any]]) -> dict[int, str]:
     names: dict[int, str] = {}
+    by_class = False
     for record in records:
+        by_class |= bool(record.get("classes"))
         for cls, name in record.get("class_names", {}).items():
             if names.setdefault(int(cls), name) != name:
                 raise InputError(
                     f"Class {cls} is {names[int(cls)]} in some of these results, and {name} in others. "
                     "Measure them all beside the same ground truth, with --gtDir."
                 )
-    return names
+    return names if by_class else TypeNames(names)
