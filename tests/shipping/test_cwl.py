@@ -1,6 +1,7 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from cwltool.context import LoadingContext
 from cwltool.load_tool import load_tool
@@ -22,7 +23,7 @@ from tests.shipping.support import (
     run_workflow,
     write_job,
 )
-from tests.support import ROOT, segassess
+from tests.support import ROOT, boxes, segassess, write_images
 
 FILES = sorted([*ROOT.glob("plugins/*/*.cwl"), *ROOT.glob("cwl/*.cwl"), *ROOT.glob("workflows/*.cwl")])
 RUNNER = [*CWLTOOL, "--no-container"]
@@ -65,12 +66,18 @@ def test_assess_gives_the_tables_of_run(tmp_path):
     assert [len(list((out / f"cleaned-{n}").glob("*.ome.tif"))) for n in (1, 2)] == [3, 3]
 
 
-def test_the_sharded_workflow_gives_the_tables_of_run_for_several_annotators(tmp_path):
+def test_the_sharded_workflow_gives_the_tables_of_run_for_several_annotators_in_regions(tmp_path):
     options = AWKWARD.options() | {"shards": 2, "filePattern": "field_{n:d}.png", "groupBy": "n"}
     second = shutil.copytree(options["predDir"][0], tmp_path / "gt", ignore=shutil.ignore_patterns("field_2.*"))
     options |= {"gtDir": [AWKWARD.gt, second], "annotator": ["z $(a)", "--y"]}
+    regions = boxes(np.s_[:, :50], np.s_[4:, 52:], shape=(72, 96))
+    options["regionDir"] = write_images(tmp_path / "regions", {f"field_{n}": regions for n in (1, 2, 3)})
     out, _ = run_workflow(RUNNER, "assess-sharded", tmp_path, options)
-    assert {"image_groups.csv", "annotators.csv"} <= assert_same_tables(out, run_directly(tmp_path, options))
+    names = assert_same_tables(out, run_directly(tmp_path, options))
+    assert {"image_groups.csv", "annotators.csv", "objects.csv", "features.csv"} <= names
+    page = (out / "report.html").read_text(encoding="utf-8")
+    assert "Worst images" in page
+    assert "in 6 regions of 3 images" in page
 
 
 @pytest.mark.parametrize(
