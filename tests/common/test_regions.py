@@ -2,11 +2,13 @@
 
 import json
 import os
+import shutil
 
 import numpy as np
 import polars as pl
 import pytest
 import roifile
+from PIL import Image
 from polars.testing import assert_frame_equal
 from skimage import draw
 
@@ -104,6 +106,50 @@ def test_a_coarser_mask_serves_if_it_states_its_pixel_size(tmp_path):
     assert segassess("pixel", tmp_path / "out", **folders).table("pixel").select("tp", "tn").row(0) == (384, 2016)
 
 
+@pytest.mark.parametrize("factor", [2, 7, 10])
+def test_a_downsampled_mask_needs_no_pixel_size(tmp_path, factor):
+    small = mask(LEFT)[::factor, ::factor]
+    Image.fromarray(small).save(tmp_path / "a.png")
+    expected = np.kron(small, np.ones((factor, factor)))[: SHAPE[0], : SHAPE[1]]
+    assert_regions(scored_pixels(tmp_path), expected)
+    Image.fromarray(small[:, :-2]).save(tmp_path / "a.png")
+    with pytest.raises(InputError, match="pixels, but"):
+        scored_pixels(tmp_path)
+
+
+@pytest.mark.parametrize("background", [0, 255])
+def test_regions_may_be_painted_in_colour_on_black_or_white(tmp_path, background):
+    painted = np.where(mask(LEFT, RIGHT)[..., None], [255, 0, 0], background)
+    Image.fromarray(painted.astype(np.uint8)).save(tmp_path / "a.png")
+    assert_regions(scored_pixels(tmp_path), mask(LEFT), mask(RIGHT))
+
+
+def test_annotators_may_have_exported_the_same_regions_in_another_order(tmp_path):
+    features = [region(LEFT), region(RIGHT), *cells_in(*LEFT), *cells_in(*RIGHT)]
+    people = [write_outlines(tmp_path / "ann", a=features), write_outlines(tmp_path / "bob", a=features[::-1])]
+    method = write_images(tmp_path / "m", {"a": cells()})
+    found = segassess("region", tmp_path / "out", gtDir=people, predDir=method)
+    assert found.table("region").select("image", "tp").rows() == [("a_region1", 6), ("a_region2", 12)] * 2
+    assert set(segassess("compare", found.out, results=found.out).table("annotators")["unit"]) == {"region"}
+
+
+@pytest.mark.parametrize("name", ["Ignore*", "Ignore*: Fold"])
+@pytest.mark.parametrize(("options", "found"), [({}, 42), ({"region_dir": {"a": mask(np.s_[:, :80])}}, 18)])
+def test_qupaths_ignored_areas_hold_without_its_regions(tmp_path, name, options, found):
+    clear = [*cells_in(*np.s_[0:120, 0:20]), *cells_in(*np.s_[0:120, 40:160])]
+    gt = write_outlines(tmp_path / "gt", a=[region(np.s_[0:120, 20:40], name), *clear])
+    assert evaluate(gt, {"m": {"a": cells()}}, **options).region.select("tp", "fp", "fn").rows() == [(found, 0, 0)]
+
+
+def test_consensus_says_how_to_keep_the_regions_of_its_annotators(tmp_path):
+    people = [write_outlines(tmp_path / name, a=[region(LEFT), *cells_in(*LEFT)]) for name in ("ann", "bob")]
+    images = write_images(tmp_path / "images", {"a": cells()})
+    fused = segassess("consensus", tmp_path / "out", predDir=people, intDir=images)
+    assert f"--regionDir {people[0]}," in fused.text
+    found = evaluate(fused.out / "consensus", images, region_dir=people[0])
+    assert found.region.select("tp", "fp", "fn").rows() == [(6, 0, 0)]
+
+
 def test_outlines_may_be_slanted_have_holes_and_pass_the_border(tmp_path):
     slanted = [[40.2, 5.1], [75.3, 40.4], [40.1, 75.3], [5.4, 40.1], [40.2, 5.1]]
     holed = ring(*np.s_[80:140, 100:190]), ring(*np.s_[90:100, 120:130])
@@ -128,7 +174,7 @@ def test_the_larger_region_keeps_what_two_share_and_a_sliver_joins_it(tmp_path):
     touching = np.s_[20:100, 140:160]
     folder = write_outlines(tmp_path / "r", a=[region(part) for part in (small, large, touching, mostly_inside, large)])
     expected = mask(small) & ~mask(large), mask(large, mostly_inside), mask(touching)
-    assert_regions(scored_pixels(folder), *expected)
+    np.testing.assert_array_equal(list(scored_pixels(folder).values()), np.not_equal(expected, 0))
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -157,6 +203,7 @@ def test_the_regions_counts_add_up_to_those_of_their_union(tmp_path, seed):
         [region(LEFT), *cells_in(*LEFT), cell(100, 100, name="Stroma")],
         [polygon(ring(*LEFT)) | {"properties": {"name": "Region*"}}, *cells_in(*LEFT)],
         [polygon(ring(*LEFT), classification={"names": ["Region*", "Tumor"]}), *cells_in(*LEFT)],
+        [polygon(ring(*LEFT), classification={"names": ["Tumor", "Region*"]}), *cells_in(*LEFT)],
     ],
 )
 def test_qupaths_regions_need_no_option_and_are_neither_cells_nor_types(tmp_path, features):
@@ -261,12 +308,28 @@ def test_types_come_from_the_regions_alone(tmp_path):
     assert found.region_total.select("class_name", "tp", "fp", "fn").rows() == [("B", 6, 12, 0), ("C", 0, 0, 12)]
 
 
+def test_all_objects_are_not_named_after_the_first_type_where_a_method_has_no_types(tmp_path):
+    gt = write_outlines(tmp_path / "gt", a=[*cells_in(*LEFT, name="Immune"), *cells_in(*RIGHT, name="Tumor")])
+    methods = [shutil.copytree(gt, tmp_path / "typed"), write_images(tmp_path / "plain", {"a": cells()})]
+    done = segassess("run", tmp_path / "out", gtDir=gt, predDir=methods, features="area", workers=1)
+    assert "Immune" not in done.text
+    again = segassess("compare", tmp_path / "again", results=done.out)
+    named = {path.stem for run in (done, again) for path in run.out.glob("*.csv") if "Immune" in path.read_text()}
+    assert named == {"object_confusion", "object_confusion_total"}
+
+
 def test_a_tumour_that_runs_out_of_the_regions_is_ranked_by_dice():
     tumour = mask(np.s_[50:70, 10:150], np.s_[28:32, 30:34])  # and a speck that no edge cuts
     found = evaluate(
         tumour, {"near": np.roll(tumour, 1, 0), "far": np.roll(tumour, 5, 0)}, region_dir=mask(LEFT, RIGHT)
     )
     assert found.overall.select("method", "metrics").rows() == [("near", "pixel:f1"), ("far", "pixel:f1")]
+
+
+@pytest.mark.parametrize("leaving_out", [{"drop_border": True}, {"min_area": 200}])
+def test_objects_that_an_option_leaves_out_do_not_change_the_primary_metric(leaving_out):
+    truth = mask(*(np.s_[:12, x : x + 12] for x in range(0, 150, 15)), np.s_[50:65, 50:65])
+    assert evaluate(truth, truth, **leaving_out).overall["metrics"].to_list() == ["region:f1_iou50"]
 
 
 def test_a_slides_outlines_are_parsed_once_for_all_regions(tmp_path, monkeypatch):

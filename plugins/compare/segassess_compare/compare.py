@@ -58,13 +58,13 @@ def comparison_tables(
             made = with_blocks(made, tables, scored, primaries, stratum, options)
         else:
             made = with_windows(made, tables, scored, primaries, stratum, options, probability)
+    made |= annotator_tables(tables, primaries, strata(groups, omitted)[0], options, probability)
     if wholes:
         made = {name: table.with_columns(pl.col("unit").replace("image", REGION)) for name, table in made.items()}
     _warn_of_unused_metrics(ranking)
     _warn_of_too_few_units(made["overall"], groups, options)
     if not options.stratify_by:
-        made = {name: table.drop("stratum") for name, table in made.items()}
-    made |= annotator_tables(tables, primaries, strata(groups, omitted)[0], options, probability)
+        made = {name: table.drop("stratum", strict=False) for name, table in made.items()}
     return made | {"bias": bias_table(tables, groups), "image_groups": groups}
 
 

@@ -42,9 +42,11 @@ def _files(arguments: Arguments) -> list[str]:
 @stage("consensus", title="Consensus", writes=_files, without=["channel", *sorted(UNUSED)])
 def main(arguments: Arguments, output: OutputFolder) -> None:
     """Merge the methods' masks into one: label masks object by object, and binary masks with STAPLE."""
+    from segassess_common.collection.region_sources import warn_of_lost_regions
     from segassess_consensus.measure import consensus_tables
 
     dataset = open_methods(arguments)
+    warn_of_lost_regions(dataset.cases)
     with mask_folder(arguments, output, dataset, mask_files(dataset), SUBFOLDER) as folder:
         output.write_tables(consensus_tables(dataset, arguments, folder), dataset.class_names)
     output.record |= dataset.record()

@@ -9,7 +9,7 @@ from segassess_common.class_definitions import Classes, Unions
 from segassess_common.collection.patterns import Variables
 from segassess_common.collection.readings import Reading, with_line
 from segassess_common.collection.regions import Region
-from segassess_common.errors import InputError, UnreadableError, log
+from segassess_common.errors import InputError, UnreadableError, first_few, log
 from segassess_common.images.image import Image, Shape
 from segassess_common.images.intensity import Intensity
 from segassess_common.images.masks import Mask, empty_mask
@@ -160,19 +160,25 @@ class Dataset:
             (self._score_as_empty if self.options.on_error == "empty" else self._skip)(faults)
 
     def _skip(self, faults: dict[str, list[Fault]]) -> None:
+        hit: dict[str, list[str]] = {}
         for name, found in faults.items():
             self.skipped[name] = " ".join(fault.reason for fault in found)
             self.faults[name] = [fault.owner for fault in found if fault.owner]
-            log.warning("Skipped %s: %s", name, self.skipped[name])
+            hit.setdefault(self.skipped[name], []).append(name)
+        for reason, names in hit.items():
+            log.warning("Skipped %s: %s", first_few(names), reason)
         self.cases = [case for case in self.cases if case.name not in faults]
         if not self.cases and not self.options.shard:
             raise InputError(f"Every image was skipped. The first: {next(iter(self.skipped.values()))}")
 
     def _score_as_empty(self, faults: dict[str, list[Fault]]) -> None:
+        hit: dict[Fault, list[str]] = {}  # one file's fault is that of all its regions and frames
         for name, found in faults.items():
             for fault in found:
                 self.emptied.setdefault(fault.owner, {})[name] = fault.reason
-                log.warning("Scored as empty, for %s on %s: %s", fault.owner, name, fault.reason)
+                hit.setdefault(fault, []).append(name)
+        for fault, names in hit.items():
+            log.warning("Scored as empty, for %s on %s: %s", fault.owner, first_few(names), fault.reason)
         self.cases = [_emptied(case, faults[case.name]) if case.name in faults else case for case in self.cases]
         for method, reasons in self.emptied.items():
             if len(reasons) == len(self.cases) and not self.options.shard:  # the wrong folder, rather than a failure

@@ -13,7 +13,12 @@ from segassess_common.collection.dataset import Case, Dataset, Fault
 from segassess_common.collection.geometry import MisfitError
 from segassess_common.collection.listing import Source
 from segassess_common.collection.outline_folders import with_outlines_settled
-from segassess_common.collection.region_sources import NO_REGIONS, warn_of_no_regions, with_regions_settled
+from segassess_common.collection.region_sources import (
+    NO_REGIONS,
+    at_full_size,
+    warn_of_no_regions,
+    with_regions_settled,
+)
 from segassess_common.collection.roles import canvas_roles, describe_pairing, pair_roles, roles_of
 from segassess_common.collection.sources import Paired
 from segassess_common.collection.time_series import time_endings
@@ -260,6 +265,8 @@ def _in_time(opened: Opened, faults: list[Fault]) -> Opened:
     for part, images in opened:
         if part.role.accessory:  # it may have been taken anywhere on the stage
             images = [without_position(image) for image in images]
+        if part.role.field == "regions":
+            images = [at_full_size(image, [own[0] for own in stored]) for image in images]
         if len(images) == len(reference):
             kept.append((part, images))
         elif len(images) == 1 and (part.role.accessory or "T" in images[0].spans):

@@ -1,5 +1,6 @@
 """The pixels of each region that a mask or some outlines mark."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -53,12 +54,13 @@ class Area(NamedTuple):
 def find_areas(marks: Mask) -> dict[int, Area]:
     """By label; or, in a binary mask, by the number of the component. No pixel is in two."""
     objects = find_objects(marks)
-    labels = objects.value if len(np.unique(objects.value)) > 1 else objects.label
+    marked = ~_white_background(objects)
+    labels = marked * (objects.value if len(np.unique(objects.value[marked])) > 1 else marked.cumsum())
     parts = defaultdict(list)
     for window in _windows_with(objects):
         runs = objects.runs(window)
         owners = labels[runs[:, run.OBJECT]]
-        for label in np.unique(owners).tolist():
+        for label in np.unique(owners[owners > 0]).tolist():
             parts[label].append(runs[owners == label])
     areas = {label: Area.of(found) for label, found in sorted(parts.items())}
     if objects.shared is not None:
@@ -66,6 +68,13 @@ def find_areas(marks: Mask) -> dict[int, Area]:
     if not marks.image.drawn and min(objects.shape[1:]) >= LEAST_JUDGED:
         _refuse_lines(areas, marks)
     return areas
+
+
+def _white_background(objects: Objects) -> np.ndarray:
+    """Which components are white, in a mask that has colours and no black, as a paint program saves it."""
+    white = np.iinfo(np.uint16 if objects.mask.image.dtype == np.uint16 else np.uint8).max
+    coloured = len(objects.mask.channels) > 1 and (objects.value > white).any()
+    return (objects.value == white) & (coloured and objects.area.sum() == math.prod(objects.shape))
 
 
 def _windows_with(objects: Objects) -> list[Window]:

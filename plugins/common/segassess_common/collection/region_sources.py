@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from segassess_common.collection.dataset import Case
 from segassess_common.collection.outline_folders import may_be_geojson
 from segassess_common.collection.sources import Paired
 from segassess_common.errors import InputError, first_few, log
 from segassess_common.images.damage import unreadable
 from segassess_common.images.image import Image
 from segassess_common.images.masks import Mask, as_mask
+from segassess_common.images.views import enlarged
 from segassess_common.meaning.given import REGIONS
 
 NO_REGIONS = (
@@ -19,6 +21,16 @@ NO_REGIONS = (
 
 def as_regions(image: Image, channel: int | None) -> Mask:
     return as_mask(image.regions(only_marked=False) or image, channel, REGIONS)
+
+
+def at_full_size(marks: Image, partners: Sequence[Image]) -> Image:
+    """A slide's regions are marked on a downsampled copy, whose file seldom states a pixel size."""
+    finest = max(partners, key=lambda image: image.shape[2])
+    if marks.drawn or marks.geometry or marks.shape[0] != finest.shape[0]:
+        return marks
+    factor = round(max(finest.shape[1:]) / max(marks.shape[1:]))
+    fits = all(abs(full - factor * own) < factor for full, own in zip(finest.shape[1:], marks.shape[1:], strict=True))
+    return enlarged(marks, (1, factor, factor), finest, finest.shape) if fits else marks
 
 
 def with_regions_settled(paired: list[Paired], *, partial: bool) -> list[Paired]:
@@ -47,17 +59,29 @@ def with_regions_settled(paired: list[Paired], *, partial: bool) -> list[Paired]
 
 def _searched(truth: Paired) -> dict[str, bool | None]:
     """For each GeoJSON file, whether it mentions regions. None for a damaged one, which is reported in its turn."""
-    found: dict[str, bool | None] = {}
-    for name, entry in truth.listing.entries.items():
-        if may_be_geojson(entry.content):
-            from segassess_common.images.qupath_regions import mentions_regions  # imports Numba
+    entries = truth.listing.entries.items()
+    return {name: _has_regions(Path(str(entry.content))) for name, entry in entries if may_be_geojson(entry.content)}
 
-            try:
-                with unreadable(path := Path(str(entry.content))):
-                    found[name] = mentions_regions(path)
-            except InputError:
-                found[name] = None
-    return found
+
+def _has_regions(path: Path) -> bool | None:
+    from segassess_common.images.qupath_regions import mentions_regions  # imports Numba
+
+    try:
+        with unreadable(path):
+            return mentions_regions(path)
+    except InputError:
+        return None
+
+
+def warn_of_lost_regions(cases: Sequence[Case]) -> None:
+    """A mask that is made from QuPath's exports cannot say where they were complete."""
+    drawn = (Path(mask.image.source) for case in cases for mask in case.predictions.values() if mask.image.drawn)
+    if marked := next((path for path in drawn if may_be_geojson(path) and _has_regions(path)), None):
+        log.warning(
+            "%s has Region* annotations, which a fused mask cannot hold. To use that as ground truth, also give "
+            "--regionDir %s, or all else in the images counts as background.",
+            *(marked, marked.parent),
+        )
 
 
 def warn_of_no_regions(names: Sequence[str]) -> None:

@@ -49,6 +49,11 @@ def text_blocks(path: Path) -> Iterator[bytes]:
             yield block
 
 
+def has_class(feature: "Feature", name: str) -> bool:
+    """QuPath's objects may have several, as in `Tumor: Region*`."""
+    return name in feature.classification.split(": ")
+
+
 def mentions(path: Path, pattern: bytes) -> bool:
     """Searches the text for something short, which is many times faster than parsing it."""
     tail = b""

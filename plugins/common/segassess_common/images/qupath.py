@@ -14,7 +14,7 @@ from segassess_common.errors import InputError
 from segassess_common.images.contours import are_contours, steps_of
 from segassess_common.images.damage import unreadable
 from segassess_common.images.formats import open_file
-from segassess_common.images.geojson import REGION, Feature, read_features, text_blocks
+from segassess_common.images.geojson import IGNORE, REGION, Feature, has_class, mentions, read_features, text_blocks
 from segassess_common.images.image import Image, Shape
 from segassess_common.images.nesting import count_enclosed
 from segassess_common.images.outlines import Outline, Outlines
@@ -83,6 +83,11 @@ class GeoJson(Outlines):
             found = [f for f in drawn if f.object_type not in TILES] or drawn
         return marks_of(self, found, features)
 
+    def ignored_areas(self) -> Image | None:
+        with unreadable(self.source):
+            marked = mentions(Path(self.source), re.escape(IGNORE.encode()))
+        return self.regions().ignored_areas() if marked else None
+
 
 def open_geojson(path: Path, axes: str | None) -> list[Image]:
     return [GeoJson.at(path)]
@@ -124,12 +129,12 @@ def _annotations(features: list[Feature], folder: Folder, shape: Shape) -> list[
 
 def _is_region(feature: Feature) -> bool:
     """Whatever its type, since converting all annotations to detections converts it too."""
-    return feature.classification.startswith(REGION)
+    return has_class(feature, REGION)
 
 
 def _is_starred(feature: Feature) -> bool:
     """Region* and Ignore*: QuPath does not measure such classes either."""
-    return feature.classification.endswith("*")
+    return feature.classification.endswith("*") or has_class(feature, IGNORE)
 
 
 def _is_whole_image(feature: Feature, shape: Shape) -> bool:

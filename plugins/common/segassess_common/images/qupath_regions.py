@@ -6,7 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from segassess_common.images.geojson import IGNORE, REGION, Feature, mentions
+import numpy as np
+
+from segassess_common.images.geojson import IGNORE, REGION, Feature, has_class, mentions
 from segassess_common.images.image import Image
 from segassess_common.images.outlines import Outline, Outlines
 
@@ -31,9 +33,15 @@ def mentions_regions(path: Path) -> bool:
 
 def marks_of(image: Image, regions: Sequence[Feature], features: Sequence[Feature]) -> Marks:
     """`regions` are some of the `features` of `image`. Each part of a merged annotation is a region of its own."""
-    ignored = _parts([feature for feature in features if feature.classification == IGNORE])
+    ignored = _parts([feature for feature in features if has_class(feature, IGNORE)])
     return dataclasses.replace(Marks.at(Path(image.source)), shape=image.shape, held=_parts(regions), ignored=ignored)
 
 
 def _parts(features: Sequence[Feature]) -> tuple[Outline, ...]:
-    return tuple(Outline(part.copies(), feature.plane) for feature in features for part in feature.rings.polygons())
+    """From the top down, since the order in the file may differ between two exports of the same regions."""
+    parts = [(part.copies(), feature.plane) for feature in features for part in feature.rings.polygons()]
+    return tuple(Outline(*part) for part in sorted(parts, key=lambda part: _place(part[0][0])))
+
+
+def _place(ring: np.ndarray) -> tuple[float, ...]:
+    return (*ring.min(axis=0)[::-1], *ring.max(axis=0)[::-1])
