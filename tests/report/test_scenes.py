@@ -32,17 +32,19 @@ def backdrops(page):
     return [np.asarray(Image.open(io.BytesIO(base64.b64decode(each)))) for each in found]
 
 
-def drawn(folder, folders, stage="region", **options):
+def drawn(folder, folders, show=(), **options):
     measured = {name: value for name, value in folders.items() if name != "intDir"}
-    results = segassess(stage, folder / "scores", **measured, **options).out
-    return Page(segassess("report", folder / "out", results=results, **folders).out)
+    results = segassess("region", folder / "scores", **measured, **options).out
+    return Page(segassess("report", folder / "out", results=results, show=[*show], **folders).out)
 
 
 def test_every_object_has_its_own_pixels_label_and_iou(tmp_path):
     truth, prediction = random_pair(3, (520, 696), 60)
     prediction = np.roll(prediction, 6, 1)
     masks = {"gtDir": truth, "predDir": prediction, "intDir": (truth > 0).astype(np.uint8)}
-    page = drawn(tmp_path, {key: write_images(tmp_path / key, {"a": mask}) for key, mask in masks.items()}, minArea=0)
+    page = drawn(
+        tmp_path, {key: write_images(tmp_path / key, {"a": mask}) for key, mask in masks.items()}, ["a"], minArea=0
+    )
     data = data_of(page)
     assert backdrops(page)[0].shape == truth.shape
     texts_seen = []
@@ -73,7 +75,7 @@ def test_every_image_that_is_asked_for_is_drawn_however_many_methods_there_are(t
     drawn(tmp_path, folders)
 
     def showing(*patterns):
-        return Page(segassess("report", tmp_path / "out", results=tmp_path / "scores", show=patterns, **folders).out)
+        return Page(segassess("report", tmp_path / "out", results=tmp_path / "scores", show=[*patterns], **folders).out)
 
     scenes = data_of(showing("img1", "img4.tif", "*g5"))["scenes"]
     assert {scene["name"]: len(scene["drawings"]) for scene in scenes} == {"img1": 4, "img4": 4, "img5": 4}

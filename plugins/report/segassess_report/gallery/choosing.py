@@ -34,9 +34,8 @@ def centred(shape: Shape, side: int, z: int, y: int, x: int) -> Window:
     return slice(z, z + 1), slice(top, min(top + side, shape[1])), slice(left, min(left + side, shape[2]))
 
 
-def worst_windows(shape: Shape, rows: Rows, count: int) -> list[Window]:
+def worst_windows(shape: Shape, rows: Rows, count: int, side: int) -> list[Window]:
     """Those with the most wrong objects; no object is the reason for two of them."""
-    side = window_side(rows)
     wrong = is_wrong(rows)
     boxes, count = (rows.box[wrong], count) if wrong.any() else (rows.box, 1)
     if not len(boxes) or (shape[0] == 1 and fits(shape, side)):

@@ -18,7 +18,7 @@ from segassess_report.gallery.objects import BACKGROUND
 from segassess_report.gallery.outcomes import Layer, fit_their_rows, object_layers, pixel_layers
 from segassess_report.gallery.painting import backdrop, outcome_overlay
 from segassess_report.gallery.scenes import Drawing, Scene, in_colour, region_coats, scale_of
-from segassess_report.gallery.worst import Subject, subjects_of
+from segassess_report.gallery.worst import Subject, with_rows
 from segassess_report.reading.fates import NOT_COUNTED
 from segassess_report.reading.study import Study
 from segassess_report.reading.titles import metric_title
@@ -76,20 +76,12 @@ class Studio:
 
     def _rivals(self, shown: list[View], wanted: list[tuple[View, str]]) -> list[View]:
         subjects = {(view.subject.case.name, view.subject.method): view.subject for view in shown}
-        scores = self._study.scores(self._level, self._cls, self._metric)
-        for method in dict.fromkeys(method for _, method in wanted):
-            asked = (view.subject.case for view, other in wanted if other == method)
-            cases = {case.name: case for case in asked if (case.name, method) not in subjects}
-            if cases and scores and method in scores.methods:
-                own = dict(
-                    zip(
-                        scores.images,
-                        scores.values[scores.place(self._metric)][scores.methods.index(method)],
-                        strict=True,
-                    )
-                )
-                for subject in subjects_of(self._study, method, self._cls, list(cases.values()), own):
-                    subjects[subject.case.name, method] = subject
+        scores, added = self._study.scores(self._level, self._cls, self._metric), {}
+        for (subject, _), method in wanted:
+            if (key := (subject.case.name, method)) not in subjects and scores and method in scores.methods:
+                at = scores.place(self._metric), scores.methods.index(method), scores.images.index(subject.case.name)
+                added[key] = subject._replace(method=method, score=scores.values[at], rows=None)
+        subjects |= dict(zip(added, with_rows(self._study, list(added.values())), strict=True))
         found = ((subjects.get((view.subject.case.name, method)), view.window) for view, method in wanted)
         return [View(subject, window) for subject, window in found if subject]
 
@@ -101,7 +93,9 @@ class Studio:
         if subject.rows is None:
             windows = choosing.probed_windows(subject.case.shape, subject.windows, wrong_pixels)
         else:
-            windows = choosing.worst_windows(subject.case.shape, subject.rows, subject.windows)
+            # An image that the user asked for is shown whole, or as much of it as a picture can hold.
+            side = choosing.SIDES[1] if self._study.asked else choosing.window_side(subject.rows)
+            windows = choosing.worst_windows(subject.case.shape, subject.rows, subject.windows, side)
         return [View(subject, window) for window in windows]
 
     def _scene(self, view: View) -> tuple[Scene, np.ndarray | None]:

@@ -1,6 +1,5 @@
 """Finds each method's worst images, and the rows of their objects."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from segassess_report.reading.fates import object_fates
 from segassess_report.reading.matches import with_headline_counts
 from segassess_report.reading.study import Study
 
+KEYS = ["method", "image"]
 BOX = [f"{axis}_{end}" for end in ("start", "stop") for axis in "zyx"]
 
 
@@ -55,47 +55,33 @@ def worst_subjects(study: Study, dataset: Dataset, level: str, metric: str, cls:
         counts = with_headline_counts(study, counts) if level == "region" else counts
         errors = dict(counts.select("image", pl.col("fp") + pl.col("fn")).iter_rows())
         worst = shown[np.lexsort(([-errors[scores.images[index]] for index in shown], merit))[:each]]
-        chosen = [cases[scores.images[index]] for index in worst]
-        for place, subject in enumerate(
-            subjects_of(study, method, cls, chosen, dict(zip(scores.images, own, strict=True)))
-        ):
-            subjects.append(subject._replace(windows=len(range(place, each, len(worst)))))
-    return subjects
+        for place, index in enumerate(worst):
+            windows = len(range(place, each, len(worst)))
+            subjects.append(Subject(cases[scores.images[index]], method, cls, own[index], None, windows))
+    return with_rows(study, subjects)
 
 
-def subjects_of(study: Study, method: str, cls: int, cases: list[Case], scores: Mapping[str, float]) -> list[Subject]:
-    objects = _objects(study, method, cls, [case.name for case in cases])
-    rows = (None if objects is None else _rows(objects.filter(image=case.name), case) for case in cases)
-    return [Subject(case, method, cls, scores[case.name], own, 1) for case, own in zip(cases, rows, strict=True)]
+def with_rows(study: Study, subjects: list[Subject]) -> list[Subject]:
+    """The subjects, which are of one class, with their rows of the objects table if there is one."""
+    if not subjects or "objects" not in study.tables:
+        return subjects
+    images = {method: [s.case.name for s in subjects if s.method == method] for method in {s.method for s in subjects}}
+    own = pl.any_horizontal((pl.col("method") == m) & pl.col("image").is_in(names) for m, names in images.items())
+    table = _objects(study, pl.col("class") == subjects[0].cls, own)
+    parts = table.partition_by(KEYS, as_dict=True)
+    return [s._replace(rows=_rows(parts.get((s.method, s.case.name), table.clear()), s.case)) for s in subjects]
 
 
-def _objects(study: Study, method: str, cls: int, images: list[str]) -> pl.DataFrame | None:
-    if "objects" not in study.tables:
-        return None
-    wanted = pl.col("class") == cls, pl.col("image").is_in(images), pl.col("method") == method
-    areas = study.tables["objects"].lazy().filter(*wanted).select("image", "pred_label", whole_pred_area="pred_area")
-    areas = areas.with_columns(pl.col("pred_label").cast(pl.Int64)).drop_nulls().unique(["image", "pred_label"])
+def _objects(study: Study, *wanted: pl.Expr) -> pl.DataFrame:
+    objects = study.tables["objects"].lazy().filter(*wanted)
+    areas = objects.select(*KEYS, "pred_label", whole_pred_area="pred_area")
+    areas = areas.with_columns(pl.col("pred_label").cast(pl.Int64)).drop_nulls().unique([*KEYS, "pred_label"])
     table = object_fates(study, *wanted).with_columns(pl.col("pred_label").cast(pl.Int64))
-    table = table.join(areas, on=["image", "pred_label"], how="left", maintain_order="left")
+    table = table.join(areas, on=[*KEYS, "pred_label"], how="left", maintain_order="left")
     if "z_start" not in study.tables["objects"].columns:
         table = table.with_columns(z_start=0, z_stop=1)
-    return table.select(
-        "image",
-        pl.col(
-            *BOX,
-            "gt_label",
-            "pred_label",
-            "gt_area",
-            "pred_area",
-            "whole_pred_area",
-            "fate",
-            "merged_into",
-            "fragment_of",
-        )
-        .cast(pl.Int64)
-        .fill_null(0),
-        pl.col("iou").cast(pl.Float64).fill_null(0),
-    ).collect()
+    integers = pl.col(*BOX, *(name for name in Rows._fields[1:] if name != "iou")).cast(pl.Int64)
+    return table.select(*KEYS, integers.fill_null(0), pl.col("iou").cast(pl.Float64).fill_null(0)).collect()
 
 
 def _rows(table: pl.DataFrame, case: Case) -> Rows:
