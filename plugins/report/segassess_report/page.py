@@ -1,6 +1,7 @@
 """The report: from tables to the files of one page."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 
 import jinja2
 import polars as pl
@@ -9,12 +10,10 @@ from segassess_common.collection.dataset import Dataset
 from segassess_common.errors import InputError, first_few
 from segassess_common.parallel import worker_count
 from segassess_common.tables.results import Record
-from segassess_report.blocks import Block, Figure, Pictures, Section
+from segassess_report.blocks import Block, Section
 from segassess_report.folding import folded
 from segassess_report.options import PAGE, Options
-from segassess_report.plots.montage import montage_sheet
-from segassess_report.plots.saving import figure_files, figure_names
-from segassess_report.plots.sheet import Sheet
+from segassess_report.paper.files import saved_files, saved_names
 from segassess_report.plots.svg import svg_element
 from segassess_report.reading.records import version
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
@@ -40,29 +39,27 @@ LARGEST_PAGE = 9_500_000  # bytes
 
 
 def report_files(
-    tables: Mapping[str, pl.DataFrame], records: Sequence[Record], options: Options, dataset: Dataset | None = None
+    tables: Mapping[str, pl.DataFrame],
+    records: Sequence[Record],
+    options: Options,
+    dataset: Dataset | None = None,
+    consensus: Sequence[Path] = (),
 ) -> dict[str, bytes]:
-    """``report.html`` and, on request, its figures, by file name. With a `dataset` the page shows its images."""
-    study = Study(tables, records, dataset, options.show)
+    """``report.html`` and, on request, its figures, by file name.
+
+    With a `dataset` the page shows its images, and with them any masks in the folders `consensus`.
+    """
+    study = Study(tables, records, dataset, options.show, getattr(options, "metrics", ()), consensus)
     sections = _sections(study)
     files = {PAGE: _html(study, sections)}
     if options.save_figures:
-        files |= figure_files(_sheets(sections), worker_count(options.workers), getattr(options, "out_dir", None))
+        files |= saved_files(study, sections, worker_count(options.workers), getattr(options, "out_dir", None))
     return files
 
 
 def saved_figures(study: Study) -> list[str]:
     """The files that ``--saveFigures`` adds."""
-    return figure_names(_sheets(_sections(study)))
-
-
-def _sheets(sections: list[Section]) -> dict[str, Sheet]:
-    return {
-        block.name: block.sheet if isinstance(block, Figure) else montage_sheet(block)
-        for section in sections
-        for block in section.blocks
-        if isinstance(block, Figure | Pictures)
-    }
+    return saved_names(study, _sections(study))
 
 
 def _sections(study: Study) -> list[Section]:

@@ -13,7 +13,7 @@ from segassess_report.reading.headlines import HEADLINE_FEATURES, headline_metri
 from segassess_report.reading.study import Study
 
 
-def read_results(folders: Sequence[Path]) -> ResultTables:
+def read_results(folders: Sequence[Path], metrics: Sequence[str] = ()) -> ResultTables:
     """With the statistics of the last folder that compared all the methods, and no others."""
     tables = ResultTables([_cleanup_record(folder) or folder for folder in folders])
     tables.records = list(map(_kept_apart, tables.records))
@@ -30,7 +30,7 @@ def read_results(folders: Sequence[Path]) -> ResultTables:
         log.info("Several folders hold a ranking; the report uses that of %s.", source)
     if compared:
         _drop_earlier_comparisons(tables, source)
-    _leave_the_unshown_unread(tables)
+    _leave_the_unshown_unread(tables, metrics)
     return tables
 
 
@@ -47,14 +47,14 @@ def _kept_apart(record: Record) -> Record:
     return {"stage": "cleanup", "version": record["version"], "of_earlier_masks": record}
 
 
-def _leave_the_unshown_unread(tables: ResultTables) -> None:
+def _leave_the_unshown_unread(tables: ResultTables, metrics: Sequence[str]) -> None:
     """Of hundreds of features and dozens of distances the page shows a few, and the small tables say which."""
     distances = set(metrics_of("histogram"))
     features = [name for name in tables.columns("features") if name not in TABLES["features"].keys]
     unshown = set(features[len(HEADLINE_FEATURES) :]).difference(HEADLINE_FEATURES)
     tables.leave_unread("histogram", distances)  # without its totals, it is what names the features
     tables.leave_unread("features", unshown)
-    study = Study(tables, tables.records)
+    study = Study(tables, tables.records, metrics=metrics)
     for cls in study.drawn_classes:
         distances = distances - {name.rpartition(":")[2] for name in headline_metrics(study, "histogram", cls)}
         unshown = unshown.difference(biased_features(study, cls))
