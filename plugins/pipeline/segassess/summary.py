@@ -14,12 +14,15 @@ from segassess_common.tables.scores import OVERALL
 from segassess_common.units import unit_in_words
 from segassess_region.boundary.metrics import UNIT, WHOLE_DISTANCES
 from segassess_report.options import PAGE
+from segassess_report.reading.standings import Standings, overall_standings
+from segassess_report.reading.study import Study
 from segassess_report.sections.annotating import SCOPES, forecast
 from segassess_report.sections.annotators import CLAIMS
-from segassess_report.sections.verdict import MANY_METHODS
+from segassess_report.sections.verdict import MANY_METHODS, headline
 from segassess_review.summary import review_summary
 
 HEADLINES = ("region:f1_iou50", "region:f1", "region:pq", "pixel:f1")
+LIKELY_RANK = "likely rank"
 MOST_CLASSES = 20
 PROVISIONAL = "The pick is provisional: no score here measures accuracy. The questions give a verdict."
 
@@ -30,8 +33,11 @@ def summary(tables: Tables, folder: Path, names: Mapping[int, str]) -> str:
         return f"{pick}{review_summary(tables, folder)}\nReport: {folder / PAGE}"
     ranking, overall = (_all_strata(tables[name]) for name in ("ranking", "overall"))
     pooled = {} if "annotators" in tables else tables  # each annotator has pooled scores of their own
+    standings = overall_standings(Study(tables, [])) if len(overall) > 1 else None
     board = _leaderboard(ranking, overall, pooled.get("mpq"), pooled.get("coco"))
-    verdict = " ".join(filter(None, [_verdict(overall), *_outlook(overall), _versus_people(tables, overall)]))
+    if not standings or standings.too_few:
+        board = board.drop(LIKELY_RANK)
+    verdict = " ".join(filter(None, [*(_verdict(standings) if standings else ()), _versus_people(tables, overall)]))
     if any(name.endswith(WHOLE_DISTANCES) for name in board.columns):
         verdict = f"{verdict} Distances are in {unit_in_words(tables['region'][UNIT][0])}.".strip()
     boards = "\n".join(map(board_text, [*_by_class(ranking, of_classes(names)), board]))
@@ -62,11 +68,9 @@ def _leaderboard(
     if (pooled := mpq if coco is None else coco.select("method", "ap", "ap50", "ap75")) is not None:
         means, names = means.join(pooled, on="method", how="left"), names | dict.fromkeys(pooled.columns[1:])
     board = means.join(overall, on="method", how="left").sort("rank", "method")
-    if len(overall) < 2 or _too_few(overall):
-        return board.select("method", *names)
     low, high = pl.col("rank_low"), pl.col("rank_high")
     likely = pl.when(low == high).then(low.cast(pl.String)).otherwise(pl.format("{} to {}", low, high))
-    return board.select("method", *names, likely.alias("likely rank"))
+    return board.select("method", *names, likely.alias(LIKELY_RANK))
 
 
 def _by_class(ranking: pl.DataFrame, names: Mapping[int, str]) -> list[pl.DataFrame]:
@@ -83,47 +87,24 @@ def _by_class(ranking: pl.DataFrame, names: Mapping[int, str]) -> list[pl.DataFr
     return [pl.DataFrame(rows, ["class", "leader", f"{level}:{metric}"], orient="row")]
 
 
-def _too_few(overall: pl.DataFrame) -> bool:
-    return overall["n_units"][0] < overall["units_needed"][0] and not (overall["rank_low"] > 1).any()
-
-
-def _verdict(overall: pl.DataFrame) -> str:
-    if len(overall) < 2:
-        return ""
-    leader, rivals = overall.row(0, named=True), overall[1:]
-    name, ground = leader["method"], leader["metrics"]
-    if leader["n_classes"] > 1:
-        ground += f" over {leader['n_classes']} classes"
-    if leader["best"]:
-        text = f"{name} is the best method on {ground}."
-    elif rivals["rank"][0] == 1:
-        text = f"{first_few(overall.filter(rank=1)['method'].to_list())} share the lead on {ground}."
-    elif leader["n_omitted"]:
-        text = f"{name} leads on {ground}, but has no result for {leader['n_omitted']} of the images."
-    elif _too_few(overall):
-        text = f"{name} leads on {ground}, but the data are too few to call it best."
-    else:
-        close = rivals.filter(rank_low=1)["method"].to_list()
-        text = f"{name} leads on {ground}, but cannot be separated from {first_few(close)}."
-    if leader["within_margin"]:
-        text += f" Within the margin: {first_few(rivals.filter('within_margin')['method'].to_list()) or 'no other'}."
-    if len(overall) >= MANY_METHODS and None not in (leader["mean"], leader["held_out"]):
-        text += f" The winner scores {leader['mean']:.3f} here, and {leader['held_out']:.3f} on held-out data."
-    return text
-
-
-def _outlook(overall: pl.DataFrame) -> list[str]:
-    """What the claim is about, and what would settle it."""
-    if len(overall) < 2:
-        return []
-    leader = overall.row(0, named=True)
+def _verdict(board: Standings) -> list[str]:
+    """The page's headline; then, in fewer words than there, what the claim is about and what would settle it."""
+    leader = board.leader
+    ground = f"{board.level}:{board.metric}" if board.level else board.metric
+    ground += f" over {board.n_classes} classes" if board.n_classes > 1 else ""
+    sentences = [headline(board, board.unit, ground).striptags()]
+    if leader.within_margin:
+        within = [row.method.name for row in board.rows[1:] if row.within_margin]
+        sentences.append(f"Within the margin: {first_few(within) or 'no other'}.")
+    if len(board.rows) >= MANY_METHODS and None not in (leader.mean, leader.held_out):
+        sentences.append(f"The winner scores {leader.mean:.3f} here, and {leader.held_out:.3f} on held-out data.")
     more = forecast(
-        *(leader["more_units"], leader["n_units"], leader["unit"]),
-        too_few=_too_few(overall),
+        *(board.more_units, board.n_units, board.unit),
+        too_few=board.too_few,
         reach=None,
-        margin=leader["within_margin"] is not None,
+        margin=leader.within_margin is not None,
     )
-    return [SCOPES.get(leader["unit"], ""), "" if leader["n_omitted"] else more]
+    return [*sentences, SCOPES.get(board.unit, ""), "" if leader.n_omitted else more]
 
 
 def _versus_people(tables: Tables, overall: pl.DataFrame) -> str:
