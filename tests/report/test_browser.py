@@ -80,6 +80,7 @@ def test_forty_methods_open_with_the_answer_and_fit(visit, forty, size):  # noqa
     assert tab.evaluate("() => document.querySelector('tbody').rows[2].getBoundingClientRect().bottom") < size[1]
     assert tab.evaluate("() => document.documentElement.scrollHeight") < 7000
     assert tab.evaluate(ROWS_IN_VIEW) == 10
+    assert tab.evaluate("() => document.querySelector('thead').offsetHeight") < 50
     tab.drag([tab.middle_of(".all-rows")])
     assert tab.evaluate(ROWS_IN_VIEW) == 40
     tab.evaluate(UNFOLD)

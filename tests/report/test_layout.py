@@ -8,8 +8,9 @@ import pytest
 
 from segassess_pixel.totals import pixel_tables
 from segassess_report.methods import LEADING_COLOURS, style_methods
+from segassess_report.plots.curves import Chart, Curve, curve_sheet
 from segassess_report.plots.heat import heat_sheet
-from segassess_report.plots.panels import grid
+from segassess_report.plots.panels import grid, linear_axis
 from segassess_report.plots.sheet import Sheet
 from segassess_report.reading.series import find_grids, find_series
 from segassess_report.reading.study import Study
@@ -109,7 +110,15 @@ def test_the_map_marks_what_its_best_cell_is_not_separated_from(outsider):
     scores = {"d1_f1": BASE, "d1_f2": BASE + WOBBLE, "d2_f1": BASE - 0.1, "d3_f2": BASE - 0.2} | outsider
     page = page_of(compared(pixel_results(scores)))
     assert "is highest at d1_f1 (0.600). It is not separated from 1 other setting." in page.sections["series"]
-    assert [name for name in page.figures if name.startswith(("grid", "series"))] == ["grid-1"]
+    assert "grid-1" in page.figures
+
+
+def test_of_many_curves_the_leaders_stand_out():
+    methods = [*style_methods(f"m{index}" for index in range(40)).values()]
+    curves = [Curve(np.array([0, 1]), np.full(2, m.marker), m.colour, m.marker) for m in methods]
+    sheet = curve_sheet([Chart("title", None, "x", linear_axis(0, 1), curves)], methods)
+    assert [text.text for text in sheet.texts[:5]] == ["m0", "m1", "m2", "m3", "the other 36"]
+    assert [len(paths) for style, paths in sheet.paths.items() if style.opacity < 1] == [36]
 
 
 def test_a_long_title_keeps_its_words():

@@ -9,6 +9,9 @@ from segassess_report.methods import Method
 from segassess_report.plots.panels import TICK_SIZE, Axis, Panel, grid, legend, linear_axis
 from segassess_report.plots.sheet import BEHIND, IN_FRONT, INK, Sheet, Style, text_width
 
+MOST_NAMED, LEADERS = 12, 4
+FAINT = "#98A2AE"
+
 
 class Curve(NamedTuple):
     x: np.ndarray
@@ -31,8 +34,10 @@ class Chart(NamedTuple):
 
 
 def curve_sheet(charts: Sequence[Chart], named: Sequence[Method] = (), *, columns: int = 2) -> Sheet:
-    """The charts, under a legend of the `named` methods."""
+    """The charts, under a legend of the `named` methods, which come best first."""
     sheet = Sheet()
+    if len(named) > MOST_NAMED and not any(curve.points for chart in charts for curve in chart.curves):
+        charts, named = _leaders_only(charts, named)
     legend(sheet, named)
     y_axes = [chart.y_axis or _axis_for(chart.curves) for chart in charts]
     indent = max(text_width(label, TICK_SIZE) for axis in y_axes for label in axis.ticks.values()) + 6
@@ -50,6 +55,17 @@ def curve_sheet(charts: Sequence[Chart], named: Sequence[Method] = (), *, column
     return sheet
 
 
+def _leaders_only(charts: Sequence[Chart], named: Sequence[Method]) -> tuple[list[Chart], list[Method]]:
+    """No reader can follow dozens of colours, so all curves but the leaders' become a grey backdrop."""
+    leaders, rest = named[:LEADERS], f"the other {len(named) - LEADERS}"
+    markers = {method.marker for method in leaders}
+    greyed = [
+        chart._replace(curves=[c if c.marker in markers else c._replace(colour=FAINT) for c in chart.curves])
+        for chart in charts
+    ]
+    return greyed, [*leaders, Method(rest, rest, FAINT)]
+
+
 def _axis_for(curves: Sequence[Curve]) -> Axis:
     values = np.concatenate([part for curve in curves for part in (curve.y, *(curve.band or ()))])
     values = values[np.isfinite(values)]
@@ -65,6 +81,9 @@ def _draw(panel: Panel, x_axis: Axis, y_axis: Axis, curve: Curve) -> None:
         if bounded.any():
             outline = np.r_[x[bounded], x[bounded][::-1]], np.r_[low[bounded], high[bounded][::-1]]
             sheet.path(*outline, Style(BEHIND, curve.colour, opacity=0.15))
+    if known.sum() > 1 and curve.colour == FAINT:
+        sheet.path(x[known], y[known], Style(BEHIND, stroke=FAINT, width=0.6, opacity=0.6))
+        return
     if known.sum() > 1:
         sheet.path(x[known], y[known], Style(stroke=curve.colour, width=1.5))
     for index in np.flatnonzero(known)[:: curve.every].tolist():

@@ -13,7 +13,7 @@ from segassess_report.reading.standings import in_order, per_image_primary
 from segassess_report.reading.study import Study
 from segassess_report.sections.classes import for_each_class
 from segassess_report.sections.verdict import LEVEL_WORDS
-from segassess_report.words import code, prose, quoted, say
+from segassess_report.words import code, counted, plural, prose, quoted, say
 
 EACH = 3
 MOST_PICTURES = 48  # they are most of the page's size
@@ -33,7 +33,7 @@ def blocks(study: Study) -> Iterator[Block]:
     by_object = "objects" in study.tables
     yield Paragraph(
         prose(
-            say("Each method’s worst images by {} {}.", LEVEL_WORDS[chosen[0]], code(chosen[1])),
+            say("Each method’s worst {} by {} {}.", plural(study.noun), LEVEL_WORDS[chosen[0]], code(chosen[1])),
             say("They are chosen among those that {} names.", code("--show")) if study.asked else "",
             f"A match needs {headline_rule(study)}. Solid lines are the predicted objects, and tinted, dotted shapes "
             "the true ones. A large image shows the windows with the most errors, and a volume such planes."
@@ -65,7 +65,12 @@ def _pictures(study: Study, dataset: Dataset, level: str, metric: str, cls: int)
         yield Paragraph(f"These are the first {len(first)} of {len(methods)} methods.", "note")
     if len(study.asked) > each:
         yield Paragraph(
-            say("These are the worst {} of the {} images that {} names.", each, len(study.asked), code("--show")),
+            say(
+                "These are the worst {} of the {} that {} names.",
+                each,
+                counted(len(study.asked), study.noun),
+                code("--show"),
+            ),
             "note",
         )
     rows = [(method, [shot for shot in shots if shot.subject.method == method.name]) for method in methods]

@@ -25,7 +25,9 @@ MOST_SERIES = 4
 def blocks(study: Study) -> Iterator[Block]:
     found = find_grids(study.methods.values())
     in_grids = {method for grid in found for method in grid.cells.values()}
-    lines = find_series(method for method in study.methods.values() if method not in in_grids)
+    lines = find_series(study.methods.values())
+    if len(lines) > MOST_SERIES:  # a large grid's rows need no curves of their own
+        lines = find_series(method for method in study.methods.values() if method not in in_grids)
 
     def maps(board: Standings | None) -> Iterator[Block]:
         for index, grid in enumerate(found, 1):
