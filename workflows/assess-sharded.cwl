@@ -194,6 +194,8 @@ inputs:
     label: Images to show
     doc: 'Draw these images in the report: a name, or a pattern such as ''plate1*''. Default: the worst, or without ground
       truth three, from the most disputed to the least.'
+  saveErrors: {type: 'boolean?', label: Save errors, doc: 'Also write every match, miss and false alarm below errors/, as
+      GeoJSON for QuPath and napari and as an image for Fiji.'}
   saveFigures: {type: 'boolean?', label: Save figures, doc: Also write each figure of the report as figure-NAME.svg and .png.}
 outputs:
   results:
@@ -203,6 +205,12 @@ outputs:
     linkMerge: merge_flattened
     pickValue: all_non_null
   cleanedMasks: {type: 'Directory[]?', doc: 'With clean-up, each method''s new masks, in order.', outputSource: clean_up/folders}
+  errors:
+    type: Directory[]
+    doc: With saveErrors, the one folder of outlines and images.
+    outputSource: [report/errors, report_of_originals/errors]
+    linkMerge: merge_flattened
+    pickValue: all_non_null
 steps:
   lists:
     run: ../cwl/scatter.cwl
@@ -366,6 +374,7 @@ steps:
       annotator: annotator
       tableFormat: tableFormat
       show: show
+      saveErrors: saveErrors
       saveFigures: saveFigures
       maskType: maskType
       backgroundLabel: backgroundLabel
@@ -379,7 +388,7 @@ steps:
       onError: onError
       workers: workers
       enabled: lists/readAlike
-    out: [folder, files]
+    out: [folder, files, errors]
   report_of_originals:
     run: ../plugins/report/report.cwl
     when: $(inputs.enabled)
@@ -398,6 +407,7 @@ steps:
       annotator: annotator
       tableFormat: tableFormat
       show: show
+      saveErrors: saveErrors
       saveFigures: saveFigures
       maskType: maskType
       backgroundLabel: backgroundLabel
@@ -411,4 +421,4 @@ steps:
       onError: onError
       workers: workers
       enabled: lists/readApart
-    out: [folder, files]
+    out: [folder, files, errors]

@@ -193,6 +193,8 @@ inputs:
     label: Images to show
     doc: 'Draw these images in the report: a name, or a pattern such as ''plate1*''. Default: the worst, or without ground
       truth three, from the most disputed to the least.'
+  saveErrors: {type: 'boolean?', label: Save errors, doc: 'Also write every match, miss and false alarm below errors/, as
+      GeoJSON for QuPath and napari and as an image for Fiji.'}
   saveFigures: {type: 'boolean?', label: Save figures, doc: Also write each figure of the report as figure-NAME.svg and .png.}
 outputs:
   results:
@@ -202,6 +204,12 @@ outputs:
     linkMerge: merge_flattened
     pickValue: all_non_null
   cleanedMasks: {type: 'Directory[]?', doc: 'With clean-up, each method''s new masks, in order.', outputSource: clean_up/folders}
+  errors:
+    type: Directory[]
+    doc: With saveErrors, the one folder of outlines and images.
+    outputSource: [report/errors, report_of_originals/errors]
+    linkMerge: merge_flattened
+    pickValue: all_non_null
 steps:
   lists:
     run: ../cwl/scatter.cwl
@@ -360,6 +368,7 @@ steps:
       annotator: annotator
       tableFormat: tableFormat
       show: show
+      saveErrors: saveErrors
       saveFigures: saveFigures
       maskType: maskType
       backgroundLabel: backgroundLabel
@@ -373,7 +382,7 @@ steps:
       onError: onError
       workers: workers
       enabled: lists/readAlike
-    out: [folder, files]
+    out: [folder, files, errors]
   report_of_originals:
     run: ../plugins/report/report.cwl
     when: $(inputs.enabled)
@@ -392,6 +401,7 @@ steps:
       annotator: annotator
       tableFormat: tableFormat
       show: show
+      saveErrors: saveErrors
       saveFigures: saveFigures
       maskType: maskType
       backgroundLabel: backgroundLabel
@@ -405,4 +415,4 @@ steps:
       onError: onError
       workers: workers
       enabled: lists/readApart
-    out: [folder, files]
+    out: [folder, files, errors]

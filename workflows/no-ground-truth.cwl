@@ -343,4 +343,4 @@ steps:
       maskChannel: maskChannel
       onError: onError
       workers: workers
-    out: [folder, files]
+    out: [folder, files, errors]

@@ -322,6 +322,12 @@ inputs:
     doc: 'Draw these images in the report: a name, or a pattern such as ''plate1*''. Default: the worst, or without ground
       truth three, from the most disputed to the least.'
     inputBinding: {prefix: --show=, separate: false, itemSeparator: ','}
+  saveErrors:
+    type: boolean?
+    label: Save errors
+    doc: Also write every match, miss and false alarm below errors/, as GeoJSON for QuPath and napari and as an image for
+      Fiji.
+    inputBinding: {valueFrom: --saveErrors=$(self)}
   saveFigures:
     type: boolean?
     label: Save figures

@@ -57,6 +57,8 @@ def _outputs(plugin: Plugin) -> Fields:
     if plugin.name == "review":  # a workflow has a fuller report of its own
         globs["files"] = "File[]", f"{FOLDER}/review*.*"
         globs["report"] = "File?", f"{FOLDER}/report.html"
+    if plugin.name == "report":
+        globs["errors"] = "Directory?", f"{FOLDER}/errors"
     if plugin.name in MASKS:
         kind, subfolders = MASKS[plugin.name]
         globs["masks"] = kind, [f"{FOLDER}/{name}" for name in subfolders]

@@ -137,6 +137,8 @@ def assess(tools: Tools, *, sharded: bool) -> Workflow:
     flow.step("report", when="lists/readAlike", predDir=masks, method="lists/methods", **report)
     flow.step("report_of_originals", when="lists/readApart", **report)
     _outputs(flow, *steps, "report", "report_of_originals")
+    errors = joined("report/errors", "report_of_originals/errors", optional=True)
+    flow.output("errors", "Directory[]", "With saveErrors, the one folder of outlines and images.", errors)
     return flow
 
 
@@ -184,7 +186,8 @@ def no_ground_truth(tools: Tools) -> Workflow:
     flow.body["inputs"]["ask"]["type"][-1]["symbols"].remove("regions")  # they end in no report, so review runs alone
     # Not the candidates' folder: cwltool does not link a folder, such as a method's, whose parent is an input too.
     results = joined("candidates/files", "clean_up/folders", *(f"{step}/folder" for step in steps), optional=True)
-    flow.step("report", tools["report"], results=results, gtDir=None, annotator=None, gtPattern=None, **masks)
+    unused: Fields = dict.fromkeys(("gtDir", "annotator", "gtPattern", "saveErrors"))
+    flow.step("report", tools["report"], results=results, **unused, **masks)
     _outputs(flow, *steps, "report")
     flow.output("recommendedMasks", "Directory", "The provisional pick of each image.", "recommend/masks")
     flow.output("consensusMasks", "Directory", "The consensus of each image.", "consensus/masks")

@@ -78,5 +78,6 @@ def _check_effects(options: Options, given: dict[str, bool | None]) -> None:
     """`given` stands in for the options that name the inputs, since Python callers may give arrays."""
     unused = plan(options, truth=bool(given["gt_dir"]), predictions=bool(given["pred_dir"])).unused_options(options)
     unused |= {"background_dir": "leave out --predDir"} if given["pred_dir"] else {"threshold": "give --predDir"}
+    unused |= {} if given["gt_dir"] else {"save_errors": "give --gtDir"}
     unused |= replaced_file_pattern(options.values() | given)
     refuse_idle_options((*options_of(Options), *options_of(Backgrounds)), options.values() | given, unused)

@@ -41,3 +41,8 @@ def write(dataset: Dataset, tables: Tables, pages: Pages, options: Options, outp
     output.write_tables(tables, dataset.class_names)
     for name, content in (pages | report_files(tables, [output.full_record()], options.report, dataset)).items():
         output.path(name).write_bytes(content)
+    if options.report.save_errors:
+        from segassess_report.export.files import save_errors
+        from segassess_report.reading.study import Study
+
+        save_errors(Study(tables, [output.full_record()], dataset), output)

@@ -11,6 +11,7 @@ from segassess_common.mask_output import mask_folder, previewed_masks
 from segassess_common.options import SEVERAL_ANNOTATORS, AnnotatorNames, MethodNames, Output
 from segassess_common.output import OutputFolder
 from segassess_consensus.options import OBJECTS, fuses_objects
+from segassess_report.export.names import patterns
 from segassess_report.options import PAGE
 from segassess_review.options import PAGE as QUESTIONS
 from segassess_threshold.options import Backgrounds
@@ -90,9 +91,10 @@ def _masks(arguments: Arguments, dataset: "Dataset") -> list[str]:
 def _files(arguments: Arguments) -> list[str]:
     # Only the results will show which figures there are.
     figures = ["figure-*.svg", "figure-*.png"] if arguments.stages.report.save_figures else []
+    errors = patterns(annotators=len(arguments.gt_dir) > 1) if arguments.stages.report.save_errors else []
     dataset = _open(arguments)
     fused = [OBJECTS] if not arguments.gt_dir and fuses_objects(dataset) else []
-    return [*_tables(arguments), *fused, *figures, *previewed_masks(arguments, _masks(arguments, dataset))]
+    return [*_tables(arguments), *fused, *figures, *errors, *previewed_masks(arguments, _masks(arguments, dataset))]
 
 
 @stage("run", title="The whole assessment, ending in a report", writes=_files, ram_mib=4096, main_options=MAIN_OPTIONS)

@@ -39,7 +39,8 @@ class GalleryFolders(MethodNames, AnnotatorNames):
 class Arguments(ResultFolders, GalleryFolders, Output, Options, MaskOptions):
     def idle_options(self) -> dict[str, str]:
         reading = [declared.name for declared in options_of(MaskOptions) if declared.name != "workers"]
-        return super().idle_options() if self.pred_dir else dict.fromkeys(reading, "give --predDir for the gallery")
+        idle = super().idle_options() if self.pred_dir else dict.fromkeys(reading, "give --predDir for the gallery")
+        return idle if self.gt_dir else idle | {"save_errors": "give the masks with --gtDir and --predDir"}
 
 
 def _study(arguments: Arguments) -> "Study":
@@ -56,10 +57,14 @@ def _study(arguments: Arguments) -> "Study":
 
 def _files(arguments: Arguments) -> list[str]:
     """To know the figures is to lay out the page, which a real run should not do twice."""
+    if not (arguments.preview and (arguments.save_figures or arguments.save_errors)):
+        return [PAGE]
+    from segassess_report.export.files import error_files
     from segassess_report.page import saved_figures
 
-    figures = saved_figures(_study(arguments)) if arguments.preview and arguments.save_figures else []
-    return [PAGE, *figures]
+    study = _study(arguments)
+    figures = saved_figures(study) if arguments.save_figures else []
+    return [PAGE, *figures, *(error_files(study) if arguments.save_errors else [])]
 
 
 @stage("report", title="HTML report", writes=_files)
@@ -70,6 +75,10 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     study = _study(arguments)
     for name, content in report_files(study.all_tables, study.records, arguments, study.dataset).items():
         output.path(name).write_bytes(content)
+    if arguments.save_errors:
+        from segassess_report.export.files import save_errors
+
+        save_errors(study, output)
     places = {(path if path.is_dir() else path.parent).resolve() for path in arguments.results}
     output.record[ELSEWHERE] = output.folder.resolve() not in places
 

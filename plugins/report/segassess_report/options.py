@@ -16,6 +16,13 @@ class Options(Workers):
         "the worst, or without ground truth three, from the most disputed to the least.",
         tag="no_effect",
     )
+    save_errors: bool = option(
+        False,
+        title="Save errors",
+        help="Also write every match, miss and false alarm below errors/, as GeoJSON for QuPath and napari and as an "
+        "image for Fiji.",
+        tag="no_effect",
+    )
     save_figures: bool = option(
         False,
         title="Save figures",

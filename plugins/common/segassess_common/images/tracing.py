@@ -1,62 +1,94 @@
 """Traces labels along their pixels' edges, as GeoJSON for QuPath that reads back to the same pixels."""
 
+import itertools
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
+
+from segassess_common.images import run_outlines
+from segassess_common.images.run_outlines import FINE_X, FINE_Y, SHAPE, START, STOP, Y
+from segassess_common.overlap import runs as run
 
 Json = dict[str, Any]
-Ring = list[list[int]]  # of x, y, and closed
-
-STEPS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # in x, y; each is a right turn from the one before, as y runs down
 
 
 def trace_labels(labels: np.ndarray, top: int = 0, left: int = 0) -> Iterator[tuple[int, Json]]:
     """Each label of a flat image with its geometry. The image's first pixel lies at `top`, `left`."""
-    values = np.union1d(labels, np.zeros(1, labels.dtype))
-    numbered = values.searchsorted(labels)  # so that nothing is sized by the largest label
-    for number, (rows, columns) in enumerate(ndimage.find_objects(numbered), 1):
-        yield int(values[number]), trace(numbered[rows, columns] == number, top + rows.start, left + columns.start)
+    window = slice(0, 1), slice(top, top + labels.shape[0]), slice(left, left + labels.shape[1])
+    runs = run.encode(labels[None], window, lambda values: values.astype(np.int64))
+    runs[:, run.OBJECT] = runs[:, run.VALUE]
+    for label, _, texts in trace_runs(runs):
+        polygons = list(map(json.loads, texts))
+        kind, coordinates = ("Polygon", polygons[0]) if len(polygons) == 1 else ("MultiPolygon", polygons)
+        yield label, {"type": kind, "coordinates": coordinates}
 
 
-def trace(mask: np.ndarray, top: int = 0, left: int = 0) -> Json:
-    """A Polygon, or a MultiPolygon. Pixels that meet only at a corner are separate parts, as valid polygons must be."""
-    parts, _ = ndimage.label(mask)
-    polygons = [
-        _rings(parts[rows, columns] == number, top + rows.start, left + columns.start)
-        for number, (rows, columns) in enumerate(ndimage.find_objects(parts), 1)
-    ]
-    if len(polygons) == 1:
-        return {"type": "Polygon", "coordinates": polygons[0]}
-    return {"type": "MultiPolygon", "coordinates": polygons}
+def trace_runs(runs: np.ndarray, *, joined: bool = False, heights: bool = False) -> list[tuple[int, int, list[bytes]]]:
+    """In order, each OBJECT and plane of `runs`, with the coordinates of its valid polygons as JSON.
+
+    `joined` gives one polygon for each, with at most one hole, by bridges and slits that are a hundredth of a pixel
+    wide and so hold no pixel's centre. With `heights` the plane is a third coordinate.
+    """
+    if not len(runs):
+        return []
+    runs = runs[np.lexsort((runs[:, run.START], runs[:, run.LINE], runs[:, run.OBJECT]))]
+    objects, (z, y) = runs[:, run.OBJECT], np.divmod(runs[:, run.LINE], run.PLANE)
+    begins = np.append(True, (objects[1:] != objects[:-1]) | (z[1:] != z[:-1]))
+    flat = run_outlines.united(np.column_stack([begins.cumsum() - 1, y, runs[:, run.START], runs[:, run.STOP]]))
+    parts, planes = run_outlines.parts_of(flat), z[begins]
+    third = planes if heights else np.full_like(planes, -1)
+    polygons = _polygons(flat, parts, third, fine=False)
+    if joined and (odd := [n for n, own in polygons.items() if len(own) > 1 or own[0].count(b"]],") > 1]):
+        fine = _without_holes(_bridged(flat[np.isin(flat[:, SHAPE], odd)]))
+        polygons |= _polygons(fine, run_outlines.parts_of(fine), third, fine=True)
+    return list(zip(objects[begins].tolist(), planes.tolist(), polygons.values(), strict=True))
 
 
-def _rings(part: np.ndarray, top: int, left: int) -> list[Ring]:
-    """The outer ring of a connected part, and then its holes. Each has the part on its right."""
-    padded = np.pad(part, 1)
-    # The four pixels round each corner, clockwise from the upper right.
-    around = padded[:-1, 1:], padded[1:, 1:], padded[1:, :-1], padded[:-1, :-1]
-    edges = dict.fromkeys(
-        (x, y, heading)
-        for heading in range(4)
-        for y, x in np.argwhere(around[(heading + 1) % 4] & ~around[heading]).tolist()
-    )
-    rings, walked = [], set()
-    for x, y, heading in edges:  # the first lies on top of the first row, and so on the outer ring
-        ring = []
-        while (x, y, heading) not in walked:
-            walked.add((x, y, heading))
-            x, y = x + STEPS[heading][0], y + STEPS[heading][1]
-            # Where the part touches itself at a corner, the left turn keeps the ring from doing so.
-            turn = next(turn for turn in (-1, 0, 1) if (x, y, (heading + turn) % 4) in edges)
-            if turn:
-                ring.append([left + x, top + y])
-            heading = (heading + turn) % 4
-        if ring:
-            rings.append([ring[-1], *ring])
-    return rings
+def _polygons(runs: np.ndarray, parts: np.ndarray, heights: np.ndarray, *, fine: bool) -> dict[int, list[bytes]]:
+    points, ends, first_runs = run_outlines.rings(runs, parts)
+    shapes = runs[first_runs, SHAPE]
+    characters, ends = run_outlines.as_json(points, ends, heights[shapes], fine)
+    text, limits = characters.tobytes(), itertools.pairwise([0, *ends.tolist()])
+    rings = defaultdict(list)
+    for shape, part, (start, stop) in zip(shapes.tolist(), parts[first_runs].tolist(), limits, strict=True):
+        rings[shape, part].append(text[start:stop])
+    polygons = defaultdict(list)
+    for (shape, _), own in rings.items():
+        polygons[shape].append(b"[%b]" % b",".join(own))
+    return polygons
+
+
+def _bridged(runs: np.ndarray) -> np.ndarray:
+    """In fine coordinates. Bridges run along the pixels' tops and left sides.
+
+    Each pixel also reaches over its other two sides, so that no two meet only at a corner.
+    """
+    scaled = runs * (1, FINE_Y, FINE_X, FINE_X)
+    lines = [np.add(scaled, (0, line, 0, 1)) for line in range(FINE_Y + 1)]
+    bridges = run_outlines.bridges(runs, run_outlines.parts_of(runs))
+    shape, from_y, from_x, to_y, to_x = (bridges * (1, FINE_Y, FINE_X, FINE_Y, FINE_X)).T
+    across = np.column_stack([shape, from_y, np.minimum(from_x, to_x), np.maximum(from_x, to_x) + 1])
+    lengths = np.abs(to_y - from_y) + 1
+    down = np.column_stack([shape, np.minimum(from_y, to_y), to_x, to_x + 1]).repeat(lengths, axis=0)
+    down[:, Y] += np.arange(len(down)) - (lengths.cumsum() - lengths).repeat(lengths)
+    return run_outlines.united(_sorted(np.concatenate([*lines, across, down]), START))
+
+
+def _without_holes(runs: np.ndarray) -> np.ndarray:
+    """Of `_bridged` shapes, whose sides keep clear of the fine columns that slits take."""
+    first_runs = run_outlines.rings(runs, run_outlines.parts_of(runs))[2]
+    of_holes = first_runs[1:][np.diff(runs[first_runs, SHAPE]) == 0]
+    cut, columns = run_outlines.slits(runs, of_holes).T
+    gaps = np.column_stack([runs[cut, :START], columns + 1, columns])
+    both = np.concatenate([runs, gaps])
+    return np.column_stack([_sorted(both, START)[:, :STOP], _sorted(both, STOP)[:, STOP]])
+
+
+def _sorted(runs: np.ndarray, column: int) -> np.ndarray:
+    return runs[np.lexsort((runs[:, column], runs[:, Y], runs[:, SHAPE]))]
 
 
 def rectangle(top: int, left: int, bottom: int, right: int) -> Json:

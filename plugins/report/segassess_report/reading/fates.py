@@ -29,11 +29,16 @@ COLOURS = {
 
 
 def object_fates(study: Study, *wanted: pl.Expr) -> pl.LazyFrame:
-    """`object_outcomes` with each row's `fate`, which the two objects of a match share. `wanted` picks whole images.
+    """`object_outcomes`, `with_fates`. `wanted` must pick all of a method's rows for an image and class, or none."""
+    return with_fates(study, study.tables["objects"].lazy().filter(*wanted))
+
+
+def with_fates(study: Study, objects: pl.LazyFrame) -> pl.LazyFrame:
+    """The rows under the headline's rule, each with its `fate`, which the two objects of a match share.
 
     Being part of a merge or a split says more than the match, miss or false alarm that comes of it.
     """
-    objects = _with_flags_of_each_object(study.tables["objects"].lazy().filter(*wanted))
+    objects = _with_flags_of_each_object(objects)
     objects = under_headline_rule(study, objects.with_columns(pred_of_row="pred_label"))
     has_true, has_predicted = pl.col("outcome") != "fp", pl.col("pred_label") == pl.col("pred_of_row")
 

@@ -47,7 +47,7 @@ class Study:
         done = images_by_reference(tables)
         self.references = list(done)  # the annotators, if there are several
         self.shown_reference = most_typical(tables, done)
-        self.all_tables = tables
+        self.all_tables, self.all_masks = tables, dataset
         self.tables = AgainstOne(tables, self.shown_reference) if done else tables
         self.dataset = dataset.of(self.shown_reference) if isinstance(dataset, Annotated) else dataset
         self._show = show

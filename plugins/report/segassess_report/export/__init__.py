@@ -1,0 +1,1 @@
+"""The errors as files for QuPath, napari and Fiji."""
