@@ -186,7 +186,10 @@ def test_labelme_states_its_size_and_what_to_ignore(tmp_path):
     cells = [shape("cell", points) for _, points in CELLS]
     truth = saved(tmp_path / "gt.json", labelme(shape("__ignore__", square(0, 0, 41, 16)), cells[0], cells[2]))
     segassess("region", tmp_path / "out", gtDir=truth, predDir=saved(tmp_path / "m.json", labelme(*cells)))
-    assert pl.read_csv(tmp_path / "out" / "region.csv").select("tp", "fp", "fn").row(0) == (2, 0, 0)
+    assert pl.read_csv(tmp_path / "out" / "region.csv").select("tp", "fp", "fn").row(0) == (1, 0, 0)
+    # The cell that was drawn over the ignored area is at its edge, but its pixels count.
+    pixels = segassess("pixel", tmp_path / "out", gtDir=truth, predDir=tmp_path / "m.json").table("pixel")
+    assert pixels.select("tp", "fp", "fn").row(0) == (10 * 8 + 22 * 10, 0, 0)
     with pytest.raises(InputError, match="33 × 41"):
         dataset_of(truth, np.zeros((50, 45)))
 
