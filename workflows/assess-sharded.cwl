@@ -196,7 +196,8 @@ inputs:
       truth three, from the most disputed to the least.'
   saveErrors: {type: 'boolean?', label: Save errors, doc: 'Also write every match, miss and false alarm below errors/, as
       GeoJSON for QuPath and napari and as an image for Fiji.'}
-  saveFigures: {type: 'boolean?', label: Save figures, doc: Also write each figure of the report as figure-NAME.svg and .png.}
+  saveFigures: {type: 'boolean?', label: Save figures, doc: 'Also write figures and tables for a paper, as figure-NAME.svg
+      and .png, and table-NAME.csv and .tex.'}
 outputs:
   results:
     type: File[]
@@ -376,6 +377,7 @@ steps:
       show: show
       saveErrors: saveErrors
       saveFigures: saveFigures
+      metrics: metrics
       maskType: maskType
       backgroundLabel: backgroundLabel
       classPattern: classPattern
@@ -409,6 +411,7 @@ steps:
       show: show
       saveErrors: saveErrors
       saveFigures: saveFigures
+      metrics: metrics
       maskType: maskType
       backgroundLabel: backgroundLabel
       classPattern: classPattern

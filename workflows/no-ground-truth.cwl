@@ -128,7 +128,8 @@ inputs:
     label: Images to show
     doc: 'Draw these images in the report: a name, or a pattern such as ''plate1*''. Default: the worst, or without ground
       truth three, from the most disputed to the least.'
-  saveFigures: {type: 'boolean?', label: Save figures, doc: Also write each figure of the report as figure-NAME.svg and .png.}
+  saveFigures: {type: 'boolean?', label: Save figures, doc: 'Also write figures and tables for a paper, as figure-NAME.svg
+      and .png, and table-NAME.csv and .tex.'}
 outputs:
   results:
     type: File[]
@@ -330,6 +331,7 @@ steps:
       threshold: {source: lists/thresholds, valueFrom: '$(self[0])'}
       intPattern: lists/imagePattern
       intDir: intDir
+      backgroundDir: backgroundDir
       tableFormat: tableFormat
       show: show
       saveFigures: saveFigures

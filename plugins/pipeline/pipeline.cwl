@@ -331,7 +331,7 @@ inputs:
   saveFigures:
     type: boolean?
     label: Save figures
-    doc: Also write each figure of the report as figure-NAME.svg and .png.
+    doc: Also write figures and tables for a paper, as figure-NAME.svg and .png, and table-NAME.csv and .tex.
     inputBinding: {valueFrom: --saveFigures=$(self)}
   fillHoles:
     type: boolean?

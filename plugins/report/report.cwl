@@ -39,6 +39,11 @@ inputs:
     label: Images
     doc: Folder of intensity images, for the gallery.
     inputBinding: {prefix: --intDir=, separate: false}
+  backgroundDir:
+    type: Directory?
+    label: Backgrounds
+    doc: Folder of the same scenes on another backdrop, for the figure of their difference.
+    inputBinding: {prefix: --backgroundDir=, separate: false}
   method:
     type:
     - 'null'
@@ -83,8 +88,17 @@ inputs:
   saveFigures:
     type: boolean?
     label: Save figures
-    doc: Also write each figure of the report as figure-NAME.svg and .png.
+    doc: Also write figures and tables for a paper, as figure-NAME.svg and .png, and table-NAME.csv and .tex.
     inputBinding: {valueFrom: --saveFigures=$(self)}
+  metrics:
+    type:
+    - 'null'
+    - string
+    - {type: array, items: string}
+    label: Metrics to draw
+    doc: Names such as pixel:mcc, area:ks or the count region:fp; default adds the usual ones. Without it, those that compare
+      was given.
+    inputBinding: {prefix: --metrics=, separate: false, itemSeparator: ','}
   maskType:
     type: string?
     label: Mask type

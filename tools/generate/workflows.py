@@ -133,7 +133,7 @@ def assess(tools: Tools, *, sharded: bool) -> Workflow:
     results = joined(*(f"{step}/folder" for step in steps), "clean_up/folders", optional=True)
     # The gallery reads all masks one way. Where that cannot do for the cleaned ones, it shows only the originals.
     report: Fields = {"process": tools["report"], "results": results, "shard": None, **PATTERNS}
-    report["predPattern"] = "lists/patternToClean"
+    report |= {"predPattern": "lists/patternToClean", "backgroundDir": None}
     flow.step("report", when="lists/readAlike", predDir=masks, method="lists/methods", **report)
     flow.step("report_of_originals", when="lists/readApart", **report)
     _outputs(flow, *steps, "report", "report_of_originals")
@@ -186,7 +186,7 @@ def no_ground_truth(tools: Tools) -> Workflow:
     flow.body["inputs"]["ask"]["type"][-1]["symbols"].remove("regions")  # they end in no report, so review runs alone
     # Not the candidates' folder: cwltool does not link a folder, such as a method's, whose parent is an input too.
     results = joined("candidates/files", "clean_up/folders", *(f"{step}/folder" for step in steps), optional=True)
-    unused: Fields = dict.fromkeys(("gtDir", "annotator", "gtPattern", "saveErrors"))
+    unused: Fields = dict.fromkeys(("gtDir", "annotator", "gtPattern", "saveErrors", "metrics"))
     flow.step("report", tools["report"], results=results, **unused, **masks)
     _outputs(flow, *steps, "report")
     flow.output("recommendedMasks", "Directory", "The provisional pick of each image.", "recommend/masks")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import polars as pl
 
+from segassess.masks import CONSENSUS
 from segassess.options import Options
 from segassess.plan import plan
 from segassess.steps import Pages, Run
@@ -32,14 +33,15 @@ def assess(dataset: Dataset, options: Options, mask_root: Path) -> tuple[Dataset
     return dataset, tables, run.pages
 
 
-def write(dataset: Dataset, tables: Tables, pages: Pages, options: Options, output: OutputFolder) -> None:
-    """The tables and the pages. The report reads the masks, so they must still be where they were made."""
+def write(dataset: Dataset, tables: Tables, pages: Pages, options: Options, output: OutputFolder, masks: Path) -> None:
+    """The tables and the pages. The report reads the masks, so those that were made must still be below `masks`."""
     from segassess_report.page import report_files
 
     record_options(output.record, options_of(Options), options.values())
     output.record |= dataset.record()
     output.write_tables(tables, dataset.class_names)
-    for name, content in (pages | report_files(tables, [output.full_record()], options.report, dataset)).items():
+    report = report_files(tables, [output.full_record()], options.report, dataset, [masks / CONSENSUS])
+    for name, content in (pages | report).items():
         output.path(name).write_bytes(content)
     if options.report.save_errors:
         from segassess_report.export.files import save_errors

@@ -73,5 +73,5 @@ class Results:
             raise InputError(f"table_format must be csv, parquet or arrow, not {table_format!r}.")
         with output_folder(folder, "run", table_format, self._inputs) as output:
             output.record["warnings"] = self.warnings
-            pipeline.write(self._dataset, self._unnamed, self._pages, self._options, output)
+            pipeline.write(self._dataset, self._unnamed, self._pages, self._options, output, self._masks)
             shutil.copytree(self._masks, output.path("."), dirs_exist_ok=True)

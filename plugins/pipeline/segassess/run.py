@@ -12,7 +12,7 @@ from segassess_common.options import SEVERAL_ANNOTATORS, AnnotatorNames, MethodN
 from segassess_common.output import OutputFolder
 from segassess_consensus.options import OBJECTS, fuses_objects
 from segassess_report.export.names import patterns
-from segassess_report.options import PAGE
+from segassess_report.options import PAGE, SAVED
 from segassess_review.options import PAGE as QUESTIONS
 from segassess_threshold.options import Backgrounds
 
@@ -90,7 +90,7 @@ def _masks(arguments: Arguments, dataset: "Dataset") -> list[str]:
 
 def _files(arguments: Arguments) -> list[str]:
     # Only the results will show which figures there are.
-    figures = ["figure-*.svg", "figure-*.png"] if arguments.stages.report.save_figures else []
+    figures = SAVED if arguments.stages.report.save_figures else ()
     errors = patterns(annotators=len(arguments.gt_dir) > 1) if arguments.stages.report.save_errors else []
     dataset = _open(arguments)
     fused = [OBJECTS] if not arguments.gt_dir and fuses_objects(dataset) else []
@@ -109,5 +109,5 @@ def main(arguments: Arguments, output: OutputFolder) -> str:
 
     with mask_folder(arguments, output, dataset, _masks(arguments, dataset)) as mask_root:
         dataset, tables, pages = pipeline.assess(dataset, arguments.stages, mask_root)
-        pipeline.write(dataset, tables, pages, arguments.stages, output)
+        pipeline.write(dataset, tables, pages, arguments.stages, output, mask_root)
     return summary(tables, output.folder, dataset.class_names)

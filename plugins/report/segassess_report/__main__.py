@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from segassess_common.cli.stage import stage
-from segassess_common.declare import option, options_of
+from segassess_common.declare import OptionSet, option, options_of
 from segassess_common.options import AnnotatorNames, MaskOptions, MethodNames, Output, ResultFolders
 from segassess_common.output import OutputFolder
 from segassess_common.output.stale import ELSEWHERE
@@ -34,9 +34,27 @@ class GalleryFolders(MethodNames, AnnotatorNames):
     int_dir: Path | None = option(
         None, title="Images", help="Folder of intensity images, for the gallery.", wipp="collection"
     )
+    background_dir: Path | None = option(
+        None,
+        title="Backgrounds",
+        help="Folder of the same scenes on another backdrop, for the figure of their difference.",
+        wipp="collection",
+    )
 
 
-class Arguments(ResultFolders, GalleryFolders, Output, Options, MaskOptions):
+class DrawnMetrics(OptionSet):
+    """Report."""
+
+    metrics: tuple[str, ...] = option(
+        (),
+        title="Metrics to draw",
+        help="Names such as pixel:mcc, area:ks or the count region:fp; default adds the usual ones. Without it, those "
+        "that compare was given.",
+        tag="no_effect",
+    )
+
+
+class Arguments(ResultFolders, GalleryFolders, Output, Options, DrawnMetrics, MaskOptions):
     def idle_options(self) -> dict[str, str]:
         reading = [declared.name for declared in options_of(MaskOptions) if declared.name != "workers"]
         idle = super().idle_options() if self.pred_dir else dict.fromkeys(reading, "give --predDir for the gallery")
@@ -45,14 +63,20 @@ class Arguments(ResultFolders, GalleryFolders, Output, Options, MaskOptions):
 
 def _study(arguments: Arguments) -> "Study":
     from segassess_common.collection.methods import name_annotators
+    from segassess_report.gallery.consensus import consensus_folders
     from segassess_report.gallery.reopening import reopen
     from segassess_report.reading.folders import read_results
+    from segassess_report.reading.named import check_named_metrics
     from segassess_report.reading.study import Study
 
-    tables = read_results(arguments.results)
+    tables = read_results(arguments.results, arguments.metrics)
     references = name_annotators(arguments.gt_dir, arguments.annotator)
-    folders = references, arguments.pred_dir, arguments.method, arguments.int_dir
-    return Study(tables, tables.records, reopen(tables, tables.records, arguments, *folders), arguments.show)
+    folders = references, arguments.pred_dir, arguments.method, arguments.int_dir, arguments.background_dir
+    dataset = reopen(tables, tables.records, arguments, *folders)
+    consensus = consensus_folders(tables.files.get("consensus", ()), tables.records)
+    study = Study(tables, tables.records, dataset, arguments.show, arguments.metrics, consensus)
+    check_named_metrics(study)
+    return study
 
 
 def _files(arguments: Arguments) -> list[str]:
@@ -73,7 +97,9 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     from segassess_report.page import report_files
 
     study = _study(arguments)
-    for name, content in report_files(study.all_tables, study.records, arguments, study.dataset).items():
+    for name, content in report_files(
+        study.all_tables, study.records, arguments, study.dataset, study.consensus
+    ).items():
         output.path(name).write_bytes(content)
     if arguments.save_errors:
         from segassess_report.export.files import save_errors

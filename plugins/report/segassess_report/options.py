@@ -4,6 +4,7 @@ from segassess_common.declare import option
 from segassess_common.options import Workers
 
 PAGE = "report.html"
+SAVED = ("figure-*.svg", "figure-*.png", "table-*.csv", "table-*.tex")  # what --saveFigures adds
 
 
 class Options(Workers):
@@ -26,6 +27,6 @@ class Options(Workers):
     save_figures: bool = option(
         False,
         title="Save figures",
-        help="Also write each figure of the report as figure-NAME.svg and .png.",
+        help="Also write figures and tables for a paper, as figure-NAME.svg and .png, and table-NAME.csv and .tex.",
         tag="no_effect",
     )

@@ -73,7 +73,10 @@ def _montage(block: Pictures, key: Key) -> Sheet:
         )
         for each in block.pictures
     ]
-    return montage_sheet(tiles, _plain(block.title), key.colours, key.note)
+    title, scenes = _plain(block.title), {each.scene for each in block.pictures}
+    if not title and len(scenes) == 1 and (scene := scenes.pop()):  # on the page, a heading names it
+        title = ", ".join(filter(None, (scene.name, scene.place)))
+    return montage_sheet(tiles, title, key.colours, key.note)
 
 
 def _plain(cell: Cell) -> str:

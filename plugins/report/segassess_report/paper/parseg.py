@@ -38,7 +38,7 @@ def of_image(study: Study, image: str, index: int) -> Iterator[Figure | PaperTab
     rows = rows.sort("rank", "method", nulls_last=True)
     searches = [found for method in rows["method"][:MOST_MASKS] if (found := _search(study, image, method))]
     if searches:
-        yield Figure(f"spline-{index}", "", "", spline_sheet(searches))
+        yield Figure(f"spline-{index}", "", "", spline_sheet(image, searches))
     sizes = _sampling(rows).select("method", "sample_size", "pixels_used", "share_used", "work_saved")
     yield _table(f"sampling-{index}", f"PARSEG’s samples of {image}, at one size for all masks. {WORK}", sizes)
     metric = (study.setting("metric") or "score").replace("_", " ").replace("f1", "F1")

@@ -79,6 +79,7 @@ def _figure(study: Study, case: Case, cls: int, captions: dict[str, str], index:
     notes = [
         "Colours only tell objects apart.",
         "" if study.asked else "The image is the one of median score.",
+        "What the scores ignore is drawn too." if case.ignore else "",
         "Scores are of the whole image." if place else "",
         "Scores are means over the annotators." if study.references else "",
         f"These are the first {MOST_METHODS} of {len(methods)} methods." if methods[MOST_METHODS:] else "",
@@ -116,7 +117,7 @@ def difference_figure(study: Study, case: Case | None, index: int) -> Iterator[F
     tiles = [
         Tile(halves[0], "Image", bar=bar),
         Tile(halves[1], "Background", bar=bar),
-        Tile(shown, "Difference, which is thresholded", f"black is 0, and white {top:.4g}", bar),
+        Tile(shown.convert("RGB"), "Difference, which is thresholded", f"black is 0, and white {top:.4g}", bar),
     ]
     title = ", ".join(filter(None, (case.name, describe(window, case))))
     yield Figure(f"difference-{index}", "", "", montage_sheet(tiles, title))

@@ -7,7 +7,7 @@ import numpy as np
 
 from segassess_parseg.spline import SLOPE, Fit
 from segassess_report.plots.panels import TICK_SIZE, Panel, grid, linear_axis
-from segassess_report.plots.sheet import IN_FRONT, INK, MUTED, ON_TOP, Sheet, Style, Text
+from segassess_report.plots.sheet import IN_FRONT, INK, MUTED, ON_TOP, WIDTH, Sheet, Style, Text, shortened
 
 POINT, PICK = Style(IN_FRONT, stroke=MUTED, width=4), Style(ON_TOP, stroke="#D62728", width=7)
 SPLINE, TANGENT = Style(stroke=INK, dashed=True), Style(stroke="#0072B2", width=1.3)
@@ -29,8 +29,9 @@ def touching_point(fit: Fit) -> tuple[float, float] | None:
     return x, float(fit.spline(x))
 
 
-def spline_sheet(searches: Sequence[Search]) -> Sheet:
-    sheet = Sheet(20)
+def spline_sheet(title: str, searches: Sequence[Search]) -> Sheet:
+    sheet = Sheet(34)
+    sheet.write(Text(4, 9, shortened(title, WIDTH / 1.2), bold=True))
     _key(sheet)
     for panel, search in zip(grid(sheet, len(searches), 4, 95, indent=22, above=46), searches, strict=True):
         panel.title(search.title, search.remark)
@@ -60,7 +61,7 @@ def _key(sheet: Sheet) -> None:
     entries = {"ψ (z-score, upward)": POINT, "cubic spline, after smoothing": SPLINE, "tangent of slope −1": TANGENT}
     for left, (meaning, style) in zip((4, 150, 350, 500), (entries | {"s*": PICK}).items(), strict=True):
         if style in (POINT, PICK):
-            sheet.dots(left + 12, 10, style)
+            sheet.dots(left + 12, 26, style)
         else:
-            sheet.path([left, left + 18], 10, style)
-        sheet.write(Text(left + 24, 10, meaning, size=TICK_SIZE))
+            sheet.path([left, left + 18], 26, style)
+        sheet.write(Text(left + 24, 26, meaning, size=TICK_SIZE))
