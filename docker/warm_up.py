@@ -107,6 +107,8 @@ def main() -> None:
     images(truth, np.dstack([image, image // 2, 255 - image]), png=True)
     classes = {"gtDir": truth % 3, "predDir": prediction % 3, "intDir": image}
     run(classes, ("run", "--inputClasses=2", "--saveFigures", *CLEAN_UP))  # figures make matplotlib list its fonts
+    frayed = truth * (np.random.default_rng(0).random(truth.shape) < 0.9)  # with holes and several parts
+    run({"gtDir": truth, "predDir": frayed.astype(truth.dtype)}, ("run", "--saveErrors"))
     truth, prediction, image = scene(SLIDE)
     storage = {"tile": (1024, 1024), "compression": "zlib"}
     run({"gtDir": truth, "predDir": prediction, "intDir": image}, ("run", "--boundary", *CLEAN_UP), **storage)
