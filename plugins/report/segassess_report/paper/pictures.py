@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageColor
 
 from segassess_common.collection.dataset import Case, Dataset
+from segassess_common.images.image import Window
 from segassess_common.images.intensity import difference
 from segassess_common.images.masks import UnitedClass
 from segassess_common.images.windows import extent
@@ -15,7 +16,7 @@ from segassess_common.overlap.class_scans import case_of_union
 from segassess_common.overlap.label_reader import LabelReader
 from segassess_common.tables.scores import ImageScores
 from segassess_report.blocks import Block, Figure
-from segassess_report.gallery.choosing import centred, describe, probed_windows
+from segassess_report.gallery.choosing import OBJECTS_ACROSS, SIDES, centred, describe, probed_windows
 from segassess_report.gallery.overviews import LARGEST_SIDE, THINNED_SIDE, thinned
 from segassess_report.gallery.painting import backdrop
 from segassess_report.gallery.scenes import in_colour, scale_of
@@ -64,7 +65,7 @@ def _typical(scores: ImageScores, metric: str, cases: dict[str, Case]) -> list[s
 def _figure(study: Study, case: Case, cls: int, captions: dict[str, str], index: int) -> Figure:
     assert case.truth
     truth, methods = LabelReader(case.truth), in_order(study, cls, [*case.predictions.keys() & captions.keys()])
-    window = probed_windows(case.shape, 1, lambda window: np.count_nonzero(truth(window, cls)))[0]
+    window = _window(case, truth, cls)
     true = truth(window, cls)[0]
     side = tile_pixels(bool(case.intensity) + 1 + len(methods[:MOST_METHODS]))
     size = [max(round(length * side / max(true.shape)), 1) for length in true.shape[::-1]]
@@ -78,7 +79,7 @@ def _figure(study: Study, case: Case, cls: int, captions: dict[str, str], index:
     bar, place = scale_of(study, case, window).bar(), describe(window, case)
     notes = [
         "Colours only tell objects apart.",
-        "" if study.asked else "The image is the one of median score.",
+        "" if study.asked or len(study.images) == 1 else "The image is the one of median score.",
         "What the scores ignore is drawn too." if case.ignore else "",
         "Scores are of the whole image." if place else "",
         "Scores are means over the annotators." if study.references else "",
@@ -87,6 +88,18 @@ def _figure(study: Study, case: Case, cls: int, captions: dict[str, str], index:
     title = ", ".join(filter(None, (case.name, place, study.class_title(cls) if len(study.classes) > 1 else "")))
     sheet = montage_sheet([tile._replace(bar=bar) for tile in tiles], title, note=" ".join(filter(None, notes)))
     return Figure(f"side-by-side-{index}", "", "", sheet)
+
+
+def _window(case: Case, truth: LabelReader, cls: int) -> Window:
+    """All of a small plane; of a large one, a part that is rich in true objects, and close enough to see them."""
+    probe = probed_windows(case.shape, 1, lambda window: int(np.count_nonzero(truth(window, cls))))[0]
+    labels = truth(probe, cls)[0]
+    if labels.shape == case.shape[1:] or not labels.any():
+        return probe
+    areas = np.unique(labels[labels > 0], return_counts=True)[1]
+    side = int(np.clip(OBJECTS_ACROSS * np.sqrt(np.median(areas)), *SIDES))
+    y, x = np.argwhere(labels)[areas.sum() // 2]
+    return centred(case.shape, side, probe[0].start, probe[1].start + y, probe[2].start + x)
 
 
 def painted(image: Image.Image, labels: np.ndarray) -> Image.Image:

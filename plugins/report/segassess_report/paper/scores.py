@@ -89,6 +89,8 @@ def _note(study: Study, board: Standings) -> str:
         return "All objects or pixels pooled; no tests were run."
     if board.unit == WINDOW:
         scope = f"Estimates for the collection, from {counted(board.n_units, WINDOW)}."
+    elif board.n_averaged == 1:
+        scope = f"Scores of one {study.unit}."
     else:
         scope = f"Means over {counted(board.n_averaged, study.unit)}."
     if board.unit == BLOCK:
