@@ -214,6 +214,17 @@ def test_tables_sort_numbers_as_numbers_and_gaps_last(visit, tmp_path):
     assert after_click(1) == [["ascending", None], ["–", *numbers]]
 
 
+def test_the_leaderboard_sorts(visit, report):
+    tab = visit(report)
+    first = "#verdict tbody .method"
+    assert text(tab, first) == "careful"
+    tab.evaluate("""() => [...document.querySelectorAll("#verdict th button")]
+        .find(header => header.textContent.startsWith("Pooled")).focus()""")
+    for expected in ("careful", ODD):
+        tab.press("Enter")
+        assert text(tab, first) == expected
+
+
 def page_count(pdf):
     """Firefox packs its pages' entries into compressed streams."""
     streams = re.findall(rb"/ObjStm.*?stream\r?\n(.*?)endstream", pdf, re.DOTALL)

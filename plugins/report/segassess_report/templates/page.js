@@ -18,7 +18,9 @@ const alphabet = new Intl.Collator("en", { numeric: true });
 /** Cells without a value come last in either direction. */
 function sortedRows(rows, column, asText, sign) {
   const texts = rows.map((row) => row.cells[column]?.textContent.trim() ?? "");
-  const numeric = !asText && texts.some((text) => !isNaN(numberIn(text)));
+  const numeric = asText
+    ? texts.every((text) => /^[-−+]?[\d.,]+$/.test(text))
+    : texts.some((text) => !isNaN(numberIn(text)));
   const entries = rows.map((row, index) => {
     const text = texts[index], value = numeric ? numberIn(text) : 0;
     return { row, text, value, lacking: isNaN(value) || text === "" || text === "–" };
@@ -134,8 +136,8 @@ async function openViewer(frame) {
   await image.decode();
   view = { frame, scene, image, zoom: 1, x: 0.5, y: 0.5, coats: [], pointed: null };
   // Where the page had no room for a mask's objects, its small overlay has to do.
-  const overlays = document.querySelectorAll(scene ? `.frame[data-scene="${frame.dataset.scene}"]` : null);
-  view.overlays = new Map([frame, ...overlays].map((each) => [each.dataset.drawing, each.querySelector("img")]));
+  const frames = scene ? [...document.querySelectorAll(`.frame[data-scene="${frame.dataset.scene}"]`)] : [frame];
+  view.overlays = new Map(frames.map((each) => [each.dataset.drawing ?? "", each.querySelector("img")]));
   const offered = (scene?.drawings ?? []).map((drawing, index) => new Option(drawing.method, index));
   methods.replaceChildren(...offered.filter(({ value }) => scene.drawings[value].coats || view.overlays.has(value)));
   methods.value = frame.dataset.drawing;
@@ -146,6 +148,7 @@ async function openViewer(frame) {
   const key = keys.findLast((each) => each.compareDocumentPosition(frame) & Node.DOCUMENT_POSITION_FOLLOWING);
   part("key").replaceChildren(key?.cloneNode(true) ?? "");
   viewer.showModal();
+  draw();
   await showMethod();
 }
 
@@ -155,9 +158,10 @@ async function showMethod() {
   const coats = await Promise.all((drawing?.coats ?? []).map(loadCoat));
   if (view !== shown || methods.value !== chosen) return; // the reader has moved on
   view.coats = coats;
-  view.overlay = coats.length ? null : view.overlays.get(view.scene ? chosen : undefined);
+  view.overlay = coats.length ? null : view.overlays.get(chosen);
   part("caption").textContent = [drawing?.caption, view.scene?.place].filter(Boolean).join("; ");
-  part("note").dataset.hint = "Scroll or pinch to zoom, drag to move." + (coats.length ? " Point at or tap an object." : "");
+  const pointing = coats.length ? " Point at or tap an object." : "";
+  part("note").dataset.hint = "Scroll or pinch to zoom, drag to move." + pointing;
   describe(view.pointed);
   draw();
   viewer.ariaBusy = "false";
@@ -308,7 +312,7 @@ const BUTTONS = {
   out: () => move(1 / ZOOM_STEP),
   fit: () => move(0),
 };
-const KEYS = { p: BUTTONS.previous, n: BUTTONS.next, h: BUTTONS.hide, "+": BUTTONS.in, "=": BUTTONS.in, "-": BUTTONS.out, 0: BUTTONS.fit };
+const KEYS = { p: "previous", n: "next", h: "hide", "+": "in", "=": "in", "-": "out", 0: "fit" };
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 for (const [name, action] of Object.entries(BUTTONS)) part(name).addEventListener("click", action);
@@ -316,7 +320,7 @@ methods.addEventListener("change", showMethod);
 viewer.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.target === methods) return;
   if (event.key in ARROWS) pan(...ARROWS[event.key]);
-  else if (event.key.toLowerCase() in KEYS) KEYS[event.key.toLowerCase()]();
+  else if (event.key.toLowerCase() in KEYS) BUTTONS[KEYS[event.key.toLowerCase()]]();
   else if (event.key === "Enter" && event.target === stage) describe(inPicture(middle()));
   else return;
   event.preventDefault();
