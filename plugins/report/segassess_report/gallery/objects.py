@@ -34,7 +34,7 @@ def rows_by_label(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
     pixels = values.ravel()
     starts = run_starts(pixels)
     distinct, index = np.unique(pixels[starts], return_inverse=True)
-    owner = np.full(len(distinct), UNCOUNTED)
+    owner = np.full(len(distinct), UNCOUNTED, np.int32)
     shown = np.flatnonzero(np.isin(labels, distinct))
     owner[distinct.searchsorted(labels[shown])] = shown
     owner[distinct == 0] = BACKGROUND

@@ -24,7 +24,7 @@ class Layer(NamedTuple):
 
 def object_layers(true: np.ndarray, predicted: np.ndarray, rows: Rows) -> list[Layer]:
     """One plane of the ground truth's labels and of the prediction's, coloured by the objects table."""
-    outcomes = np.append(rows.fate, [NOT_COUNTED, NOT_COUNTED])  # for UNCOUNTED and BACKGROUND
+    outcomes = np.append(rows.fate, [NOT_COUNTED, NOT_COUNTED]).astype(np.int8)  # for UNCOUNTED and BACKGROUND
     found = rows_by_label(true, rows.gt_label), rows_by_label(predicted, rows.pred_label)
     return [Layer(row, outcomes[row]) for row in found]
 
@@ -33,12 +33,12 @@ def pixel_layers(case: Case, method: str, cls: int, window: Window) -> list[Laye
     """Without the objects table: the pixels that are wrong, and the outline of the prediction."""
     assert case.truth
     true, predicted = (_in_class(mask, cls, window) for mask in (case.truth, case.predictions[method]))
-    wrong = np.where(true, MISSED, SPURIOUS)
+    wrong = np.where(true, np.int8(MISSED), np.int8(SPURIOUS))
     if (ignored := IgnoredPixels(case.ignore, [case.truth])(window)) is not None:
         wrong[ignored[0]] = NOT_COUNTED
     return [
         Layer(np.where(true != predicted, wrong, BACKGROUND), wrong),
-        Layer(np.where(true & predicted, 0, BACKGROUND), np.full(true.shape, MATCHED)),
+        Layer(np.where(true & predicted, np.int8(0), BACKGROUND), np.full_like(wrong, MATCHED)),
     ]
 
 

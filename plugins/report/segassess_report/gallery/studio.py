@@ -1,6 +1,7 @@
 """Draws methods against the ground truth, each window for all of them."""
 
 import itertools
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,6 +11,7 @@ import numpy as np
 from segassess_common.collection.dataset import Dataset
 from segassess_common.errors import log
 from segassess_common.images.image import Window
+from segassess_common.images.windows import extent
 from segassess_common.overlap.label_reader import LabelReader
 from segassess_common.parallel import map_threads, worker_count
 from segassess_report.gallery import choosing
@@ -24,7 +26,8 @@ from segassess_report.reading.study import Study
 from segassess_report.reading.titles import metric_title
 from segassess_report.words import number
 
-LEAST_COST = 1 << 20  # in pixels, of drawing one more method in a scene
+LEAST_COST = 1 << 18  # in pixels, of drawing one more method in a scene
+SCANNED_PER_DRAWN = 8  # a mask's pixels are scanned about this much faster than they are drawn
 
 
 class Shot(NamedTuple):
@@ -130,7 +133,10 @@ class Studio:
 
 
 def _affordable(shown: list[View], methods: Sequence[str], most: int) -> list[tuple[View, str]]:
-    """The methods to add to each place: the leader to all, and then the others, first where most pictures are."""
+    """The methods to add to each place: the leader to all, and then the others, first where most pictures are.
+
+    There are `most` if the windows are small, and else fewer.
+    """
     places, counts = {view.place: view for view in shown}, Counter(view.place for view in shown)
     drawn = {(view.place, view.subject.method) for view in shown}
     scanned = {(view.subject.case.name, view.subject.method) for view in shown}
@@ -140,10 +146,8 @@ def _affordable(shown: list[View], methods: Sequence[str], most: int) -> list[tu
             case = places[place].subject.case
             if (place, method) in drawn or method not in case.predictions:
                 continue
-            cost = max(
-                0 if (case.name, method) in scanned else LabelReader(case.predictions[method]).pixels_scanned,
-                LEAST_COST,
-            )
+            to_scan = 0 if (case.name, method) in scanned else LabelReader(case.predictions[method]).pixels_scanned
+            cost = max(math.prod(extent(places[place].window)) + to_scan // SCANNED_PER_DRAWN, LEAST_COST)
             if cost <= room:
                 room -= cost
                 scanned.add((case.name, method))
