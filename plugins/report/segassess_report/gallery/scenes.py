@@ -1,13 +1,13 @@
 """What the page's viewer knows of a picture: its scale, and every method's objects in the same window."""
 
 import base64
-import json
 import math
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 
 from segassess_common.collection.dataset import Case
@@ -107,4 +107,4 @@ def region_coats(inside: np.ndarray | None) -> list[Coat]:
 
 
 def _packed(value: object) -> str:
-    return base64.b64encode(zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 5)).decode()
+    return base64.b64encode(zlib.compress(msgspec.json.encode(value), 4)).decode()
