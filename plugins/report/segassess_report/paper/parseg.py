@@ -77,7 +77,7 @@ def _scores(rows: pl.DataFrame) -> pl.DataFrame:
         sources = {"whole": "", "sampled": "sampled_"}
     else:
         sources = {"whole" if (rows["subsets"] == 1).all() else "sampled": ""}
-    columns = {}
+    columns: dict[str, pl.Expr] = {}
     for kind, prefix in sources.items():
         score, rank = pl.col(f"{prefix}score").cast(pl.Float64), pl.col(f"{prefix}rank")
         ranked = pl.when(rank.is_not_null()).then(score)
