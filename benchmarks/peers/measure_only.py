@@ -7,7 +7,7 @@ from segassess.__main__ import main
 with (
     patch("segassess.steps.Run.selection"),
     patch("segassess.steps.Run.compare"),
-    patch("segassess.pipeline.write", lambda dataset, tables, pages, options, output: output.write_tables(tables)),
+    patch("segassess.pipeline.write", lambda dataset, tables, pages, options, output, _: output.write_tables(tables)),
     patch("segassess.summary.summary", return_value=""),
 ):
     main()

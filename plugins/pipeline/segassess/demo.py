@@ -51,5 +51,5 @@ def main(arguments: Arguments, output: OutputFolder) -> str:
     dataset, tables, pages = pipeline.assess(
         open_inputs(options, {GROUND_TRUTH: truth}, folders, intensity, None), options, output.path(".")
     )
-    pipeline.write(dataset, tables, pages, options, output, folders, intensity, None), options, output.path(".")
+    pipeline.write(dataset, tables, pages, options, output, output.path("."))
     return summary(tables, output.folder, dataset.class_names)
