@@ -18,7 +18,7 @@ from segassess_parseg.scoring import Score
 from segassess_parseg.search import search
 from segassess_parseg.spline import fit, last_fit
 from segassess_report.methods import style_methods
-from segassess_report.paper import scores
+from segassess_report.paper import answers, scores
 from segassess_report.paper.pictures import painted
 from segassess_report.paper.tables import table_files
 from segassess_report.plots.intervals import Intervals, interval_sheet
@@ -194,6 +194,15 @@ def test_the_leaderboard_keeps_names_as_text():
     assert saved["mean"].to_list() == pytest.approx([0.85, 0.55])
     escaped = r"2 & {[}a\_b] 5\% \textbackslash{}input\{x\} \& \$\#\textasciitilde{}\textasciicircum{} -{}- & 0.550 &"
     assert escaped in files["table-leaderboard.tex"].decode()
+
+
+def test_the_leaderboard_from_answers():
+    columns = ["method", "rank", "rank_low", "rank_high", "score", "score_low", "score_high"]
+    ranking = pl.DataFrame([("a", 2, 1, 2, 0.6, 0.5, 0.7), ("b", 1, 1, 2, 0.654, 0.6, 0.8)], columns, orient="row")
+    study = Study({"review_ranking": ranking.with_columns(metric=pl.lit("dice"), answers=200)}, [])
+    figure, table = answers.leaderboard(study)
+    assert "Dice; higher is better" in [text.text for text in figure.sheet.texts]
+    assert rb"1 & b & 0.65 & 0.60 to 0.80 & 1 to 2 \\" in table_files(table)["table-leaderboard.tex"]
 
 
 def test_the_annotators_band_spans_their_interval():

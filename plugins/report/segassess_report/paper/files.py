@@ -7,7 +7,7 @@ from markupsafe import escape
 
 from segassess_report.blocks import Block, Cell, Figure, Folded, Key, Pictures, Section
 from segassess_report.gallery.painting import flattened
-from segassess_report.paper import parseg, pictures, scores
+from segassess_report.paper import answers, parseg, pictures, scores
 from segassess_report.paper.tables import PaperTable, table_files, table_names
 from segassess_report.plots.montage import Tile, montage_sheet
 from segassess_report.plots.saving import figure_files, figure_names
@@ -37,6 +37,7 @@ def _gathered(study: Study, sections: Sequence[Section]) -> tuple[dict[str, Shee
 
 def _only_saved(study: Study) -> Iterator[Block | PaperTable]:
     yield from scores.leaderboards(study)
+    yield from answers.leaderboard(study)
     yield from scores.mean_tables(study)
     yield from pictures.side_by_side(study)
     yield from weight_figures(study)

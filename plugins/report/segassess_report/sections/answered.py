@@ -53,7 +53,7 @@ def _rivals(rows: list[Row]) -> list[Row]:
 def _headline(study: Study, rows: list[Row]) -> Markup:
     first, leader = rows[0], study.methods[rows[0]["method"]]
     if len(rows) == 1:
-        return say("The {} of {} is about {}.", SCORES[first["metric"]], leader, _rounded(first["score"]))
+        return say("The {} of {} is about {}.", SCORES[first["metric"]], leader, rounded(first["score"]))
     if first["best"]:
         return say("{} is the best method.", leader)
     rivals = _rivals(rows)
@@ -69,17 +69,17 @@ def _lead(study: Study, rows: list[Row], level: str) -> Markup:
         "The {} of {} is about {} ({} {}).",
         SCORES[first["metric"]],
         study.methods[first["method"]],
-        _rounded(first["score"]),
+        rounded(first["score"]),
         level,
-        _span(first, "score"),
+        ends(first, "score"),
     )
     if len(rows) == 1:
-        return say("Its {} is {}. There is no other method to compare it with.", level, _span(first, "score"))
+        return say("Its {} is {}. There is no other method to compare it with.", level, ends(first, "score"))
     second = rows[1]
     lead = say("It leads {} by {} ({}).", study.methods[second["method"]], *_with_span(second, "difference"))
     risk = -min(row["difference_low"] for row in rows[1:])
     bound = (
-        say("If you take the leader now, you lose at most about {} against the best.", _rounded(risk))
+        say("If you take the leader now, you lose at most about {} against the best.", rounded(risk))
         if risk >= 0.005
         else ""
     )
@@ -163,17 +163,17 @@ def _small_print(row: Row) -> str:
     )
 
 
-def _rounded(value: float | None) -> str:
+def rounded(value: float | None) -> str:
     """Two decimals: a few hundred answers bear no third."""
     return UNDEFINED if value is None else f"{round(value, 2) + 0.0:.2f}".replace("-", "−")
 
 
-def _span(row: Row, name: str) -> str:
-    return f"{_rounded(row[name + '_low'])} to {_rounded(row[name + '_high'])}"
+def ends(row: Row, name: str) -> str:
+    return f"{rounded(row[name + '_low'])} to {rounded(row[name + '_high'])}"
 
 
 def _with_span(row: Row, name: str) -> tuple[str, str]:
-    return _rounded(row[name]), _span(row, name)
+    return rounded(row[name]), ends(row, name)
 
 
 def _estimate(row: Row, name: str) -> str:
