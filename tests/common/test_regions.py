@@ -374,3 +374,15 @@ def test_only_the_tiles_under_the_regions_of_a_slide_are_decoded(tmp_path, monke
     readings = json.loads((done.out / "run.json").read_text())["readings"]
     assert ["binary" in readings[name]["line"] for name in ("labels", "binary")] == [False, True]
     assert "Worst images" in (done.out / "report.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("kind", ["annotation", "detection"])
+def test_boxes_without_a_class_are_refused_unless_the_user_says_what_they_are(tmp_path, kind):
+    drawn = [region(LEFT, None), *cells_in(*LEFT, kind=kind), region(RIGHT, None), *cells_in(*RIGHT, kind=kind)]
+    truth, found = write_outlines(tmp_path / "gt", a=drawn), {"m": {"a": cells()}}
+    with pytest.raises(InputError, match=r"2 rectangle.* m finds 30 outside"):
+        evaluate(truth, found)
+    assert evaluate(truth, found, region_dir=truth).region_total["tp", "fp"].row(0) == (18, 0)
+    assert evaluate(truth, found, gt_coverage="complete").region_total["tp", "fp"].row(0) == (18, 30)
+    inside = {"m": {"a": cells() * (mask(LEFT, RIGHT) > 0)}}
+    assert evaluate(truth, inside).region_total["tp", "fp"].row(0) == (18, 0)

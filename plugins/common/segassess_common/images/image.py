@@ -73,6 +73,10 @@ class Image(ABC):
         """If its format tells regions from objects, a mask of the regions. Any annotation may have to serve as one."""
         return None
 
+    def unmarked_boxes(self) -> list[np.ndarray]:
+        """The corners, in x and y, of rectangles that hold objects but are neither objects nor marked as regions."""
+        return []
+
     def for_window(self, window: Window) -> "Image":
         """The same image for a caller who reads only `window`, which may spare work on objects elsewhere."""
         return self

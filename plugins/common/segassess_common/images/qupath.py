@@ -83,6 +83,14 @@ class GeoJson(Outlines):
             found = [f for f in drawn if f.object_type not in TILES] or drawn
         return marks_of(self, found, features)
 
+    def unmarked_boxes(self) -> list[np.ndarray]:
+        with unreadable(self.source):
+            features = [feature for feature in read_features(Path(self.source)) if feature.rings]
+        if not (boxes := [f for f in features if _is_box(f) and not f.classification]):
+            return []
+        held = dict(zip(map(id, features), _enclosed(features, 1 / 2), strict=True))
+        return [next(iter(box.rings.outer())) for box in boxes if held[id(box)] >= 2]
+
     def ignored_areas(self) -> Image | None:
         with unreadable(self.source):
             marked = mentions(Path(self.source), re.escape(IGNORE.encode()))
@@ -137,11 +145,15 @@ def _is_starred(feature: Feature) -> bool:
     return feature.classification.endswith("*") or has_class(feature, IGNORE)
 
 
-def _is_whole_image(feature: Feature, shape: Shape) -> bool:
+def _is_box(feature: Feature) -> bool:
     if feature.object_type not in ANNOTATIONS or len(feature.rings) != 1:
         return False
     (ring,) = feature.rings.outer()
-    return len(ring) <= 5 and steps_of(ring).is_box and bool((np.ptp(ring, axis=0) >= shape[:0:-1]).all())
+    return len(ring) <= 5 and steps_of(ring).is_box
+
+
+def _is_whole_image(feature: Feature, shape: Shape) -> bool:
+    return _is_box(feature) and bool((np.ptp(next(iter(feature.rings.outer())), axis=0) >= shape[:0:-1]).all())
 
 
 def _are_classes(features: Sequence[Feature]) -> bool:

@@ -6,13 +6,46 @@ from dataclasses import dataclass
 import numpy as np
 
 from segassess_common.collection.dataset import Case, Dataset
+from segassess_common.errors import InputError
 from segassess_common.images.attributes import Attributes
 from segassess_common.images.image import Image, Read, Window
 from segassess_common.images.masks import Mask
+from segassess_common.options import MaskOptions
 from segassess_common.overlap.objects import Objects
-from segassess_common.overlap.scan import scan_case
+from segassess_common.overlap.scan import Pair, Scan, scan_case
 
 GRAZING = 0.25  # of the smaller object: an unannotated neighbour shares a few pixels too
+FEWEST_STRAYS, STRAY_SHARE = 5, 0.2  # predictions outside the boxes: at least, and for each true object
+IN_BOXES = 0.9  # of the true objects; one on an edge may have its middle outside
+
+
+def refuse_if_boxed_in(case: Case, scan: Scan, options: MaskOptions) -> None:
+    """Rectangles round all true objects, and many predictions elsewhere: probably regions that lack their class."""
+    truth = case.truth
+    if not truth or not truth.image.drawn or case.ignore or getattr(options, "gt_coverage", "") != "auto":
+        return
+    for method, pair in scan.pairs.items():
+        enough = max(FEWEST_STRAYS, STRAY_SHARE * len(pair.truth.area))
+        if len(strays := _strays(pair)) < enough:  # which spares parsing the file again
+            continue
+        if not (boxes := truth.image.unmarked_boxes()) or _in_boxes(pair.truth.box, boxes).mean() < IN_BOXES:
+            return
+        if (outside := np.count_nonzero(~_in_boxes(strays, boxes))) >= enough:
+            raise InputError(
+                f"{truth.image.source} has its objects in {len(boxes)} rectangle(s) without a class, and {method} "
+                f"finds {outside:,} outside them. If only the rectangles were annotated, give them the class Region* "
+                "in QuPath, or give this folder as --regionDir too. If the whole image was, give --gtCoverage complete."
+            )
+
+
+def _strays(pair: Pair) -> np.ndarray:
+    """The boxes of the predictions that touch no true object."""
+    return np.delete(pair.prediction.box, pair.overlap[:, 1], axis=0)
+
+
+def _in_boxes(objects: np.ndarray, boxes: list[np.ndarray]) -> np.ndarray:
+    middles = (objects[:, [2, 1]] + objects[:, [5, 4]]) / 2
+    return np.any([((box.min(axis=0) <= middles) & (middles <= box.max(axis=0))).all(axis=1) for box in boxes], axis=0)
 
 
 def keep_to_annotated(dataset: Dataset) -> None:

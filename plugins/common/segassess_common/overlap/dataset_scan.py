@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import InputError, first_few, log
+from segassess_common.meaning.coverage import refuse_if_boxed_in
 from segassess_common.meaning.partners import looks_void, refuse_if_reversed
 from segassess_common.meaning.rules import VOID, VOID_OR_CLASS
 from segassess_common.options import MaskOptions
@@ -27,11 +28,17 @@ def scan_dataset(
 
     def work(case: Case, threads: int) -> tuple[Result, Held]:
         scan = scan_classes(case, dataset, threads, hulls=hulls, all_pairs=all_pairs)
-        refuse_if_reversed(case, scan)
+        check_scan(case, scan, options)
         held = held_in(scan, dataset)
         return measure(case, scan, threads), held
 
     return map_scans(dataset, options, work)
+
+
+def check_scan(case: Case, scan: Scan, options: MaskOptions) -> None:
+    """Refuse what only the overlaps show to be ambiguous."""
+    refuse_if_reversed(case, scan)
+    refuse_if_boxed_in(case, scan, options)
 
 
 def held_in(scan: Scan, dataset: Dataset) -> Held:

@@ -13,10 +13,9 @@ from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.images.image import Image, Read, Window
 from segassess_common.images.masks import Mask
 from segassess_common.meaning.given import AREAS
-from segassess_common.meaning.partners import refuse_if_reversed
 from segassess_common.options import MaskOptions
 from segassess_common.overlap.class_scans import scan_classes
-from segassess_common.overlap.dataset_scan import Held, held_in, map_scans, scan_dataset
+from segassess_common.overlap.dataset_scan import Held, check_scan, held_in, map_scans, scan_dataset
 from segassess_common.overlap.scan import Scan
 from segassess_common.overlap.window_scan import IgnoredPixels
 from segassess_common.tables import Tables
@@ -64,7 +63,7 @@ def _against_each(dataset: Annotated, options: MaskOptions, stages: Stages, hull
         for (reference, subject), view in views.items():
             scan = _part(whole, reference, subject) if whole else scan_classes(view, dataset, threads, hulls=hulls)
             if subject is None:
-                refuse_if_reversed(view, scan)
+                check_scan(view, scan, options)
                 held |= {reference if name == GROUND_TRUTH else name: n for name, n in held_in(scan, dataset).items()}
             measured[reference, subject] = _measure(scoring if subject else stages, view, scan, threads)
         return measured, held
