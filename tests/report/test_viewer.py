@@ -218,8 +218,7 @@ def test_the_leaderboard_sorts(visit, report):
     tab = visit(report)
     first = "#verdict tbody .method"
     assert text(tab, first) == "careful"
-    tab.evaluate("""() => [...document.querySelectorAll("#verdict th button")]
-        .find(header => header.textContent.startsWith("Pooled")).focus()""")
+    tab.evaluate("() => document.querySelector('#verdict th:not(.text) button').focus()")
     for expected in ("careful", ODD):
         tab.press("Enter")
         assert text(tab, first) == expected
