@@ -4,6 +4,7 @@ import json
 from collections import Counter
 
 import numpy as np
+import polars as pl
 import pytest
 import tifffile
 from skimage.measure import label as components
@@ -199,3 +200,25 @@ def test_what_cannot_be_exported_is_refused(tmp_path):
         ("run", {"intDir": gt}, "--gtDir"),
     ):
         assert message in segassess(command, tmp_path / "out", saveErrors=True, status=2, **options).text
+
+
+def test_tables_of_format_1_give_the_same_outlines(tmp_path):
+    truth, prediction = random_pair(3, (70, 90), count=70)
+    folders = {
+        "gtDir": write_images(tmp_path / "gt", {"a": truth}),
+        "predDir": write_images(tmp_path / "m", {"a": prediction}),
+    }
+    scores = segassess("region", tmp_path / "scores", **folders)
+    new = segassess("report", tmp_path / "new", results=scores.out, saveErrors=True, **folders).out
+    scores.table("objects").select(pl.nth(range(17))).write_csv(scores.out / "objects.csv")
+    assert "gt_outcome_iou50" not in scores.table("objects")
+    old = segassess("report", tmp_path / "old", results=scores.out, saveErrors=True, **folders).out
+    keys = "outcome", "gt_label", "pred_label"
+    assert listed(old / "errors/m/a.geojson", *keys) == listed(new / "errors/m/a.geojson", *keys)
+
+
+def test_blank_masks_give_empty_files(tmp_path):
+    exported(tmp_path, {"a": CELLS, "b": CELLS * 0}, {"m": {"a": CELLS * 0, "b": CELLS * 0}})
+    assert listed(tmp_path / "errors/m/a.geojson", "fate") == [("missed",)] * 3
+    assert not features(tmp_path / "errors/m/b.geojson")
+    assert not tifffile.imread(tmp_path / "errors/m/b.tif").any()

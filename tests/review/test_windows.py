@@ -151,6 +151,20 @@ def test_the_printed_command_scores_the_corrected_crops(drawn):
     assert overall["mean"].to_list() == [1, pytest.approx(0.8, abs=0.02)]
 
 
+def test_the_errors_of_windows_are_saved_in_their_images(drawn, folders, tmp_path):
+    correct_crops(drawn.out, drawn.table("review_regions"), TRUTH)
+    labels = drawn.out / "regions" / "labels"
+    run = score(labels, folders, tmp_path / "run", "run", saveErrors=True)
+    again = score(labels, folders, tmp_path / "again", "report", results=run.out, saveErrors=True)
+    missed = 0
+    for path in run.out.glob("errors/misses/*.tif"):
+        fates = tifffile.imread(path)
+        assert (fates == tifffile.imread(again.out / path.relative_to(run.out))).all()
+        assert (TRUTH[path.stem] > SCENES["misses"][path.stem])[fates == 3].all()
+        missed += np.count_nonzero(fates == 3)
+    assert missed == run.table("objects").filter(method="misses", outcome="fn")["gt_area"].sum() > 0
+
+
 def test_both_ways_count_the_pixels_of_the_finished_windows_and_the_same_objects(drawn, folders, tmp_path):
     done = drawn.table("review_regions").head(5)
     exported = correct_in_qupath(drawn.out, done, TRUTH, tmp_path / "exported")
