@@ -206,8 +206,10 @@ outputs:
     pickValue: all_non_null
   cleanedMasks: {type: 'Directory[]?', doc: 'With clean-up, each method''s new masks, in order.', outputSource: clean_up/folders}
   errors:
-    type: Directory[]
-    doc: With saveErrors, the one folder of outlines and images.
+    type:
+      type: array
+      items: ['null', Directory]
+    doc: With saveErrors, the folder of outlines and images.
     outputSource: [report/errors, report_of_originals/errors]
     linkMerge: merge_flattened
     pickValue: all_non_null

@@ -138,7 +138,7 @@ def assess(tools: Tools, *, sharded: bool) -> Workflow:
     flow.step("report_of_originals", when="lists/readApart", **report)
     _outputs(flow, *steps, "report", "report_of_originals")
     errors = joined("report/errors", "report_of_originals/errors", optional=True)
-    flow.output("errors", "Directory[]", "With saveErrors, the one folder of outlines and images.", errors)
+    flow.output("errors", array(["null", "Directory"]), "With saveErrors, the folder of outlines and images.", errors)
     return flow
 
 
