@@ -46,6 +46,8 @@ class Measured(NamedTuple):
 
 def parseg_tables(dataset: Dataset, options: Options) -> Tables:
     """The `parseg` and `parseg_curve` tables of a dataset that has intensities and predictions."""
+    if options.all_pixels:
+        import scipy.interpolate  # noqa: F401  or its import would count in the time of the sampling
     measured = dataset.map(lambda case, threads: _measure(case, options, threads), "PARSEG")
     _tell_times([found.seconds for found in measured.values() if found.seconds])
     rows = [row for case in dataset.cases for row in _rows(case, measured[case.name])]
