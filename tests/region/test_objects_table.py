@@ -16,7 +16,9 @@ def test_a_row_for_each_match_miss_and_false_alarm(tmp_path):
     truth = 10 * boxes(S[0:10, 0:10], S[14:18, 0:12], S[18:22, 0:12], S[28:30, 28:32])
     prediction = boxes(S[0:10, 7:10], S[14:22, 0:12], S[0:10, 0:7])
     objects = region(tmp_path, truth, prediction).table("objects")
-    assert objects.drop("method", "image", "class", "^.*_(iou|iou50|covered)$").rows() == [
+    assert objects["merged_into"].to_list() == [2, 2, None, None, None, None]
+    assert objects["fragment_of"].to_list() == [None, None, None, 10, None, 10]
+    assert objects.drop("method", "image", "class", "^.*_(iou|iou50|covered|into|of)$").rows() == [
         ("fn", 20, None, None, 48, None, False, True, 15.5, 5.5, 14, 0, 18, 12),
         ("fn", 30, None, None, 48, None, False, True, 19.5, 5.5, 18, 0, 22, 12),
         ("fn", 40, None, None, 8, None, False, False, 28.5, 29.5, 28, 28, 30, 32),
