@@ -38,7 +38,7 @@ def test_a_run_without_ground_truth_recommends_and_claims_no_accuracy(tmp_path):
         assert part in page.sections["verdict"]
     assert "score = edge_fit × agreement" in page.sections["masks"]
     assert "review.html" in page.sections["verdict"]
-    assert len(page.overlays) == 4 + 3 * 2
+    assert len(page.overlays) == 4 + 3 * 3  # the picks; then both masks and their consensus
     assert Page(segassess("report", tmp_path / "again", results=results, **given).out).html == page.html
 
 
