@@ -13,7 +13,7 @@ from tests.support import ROOT, segassess
 from tools.metric_pages import generated_files
 
 PAGES = sorted(
-    [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("plugins/*/README.md"), *ROOT.glob("*/README.md")]
+    [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("plugins/*/README.md"), *ROOT.glob("*/README.md")]
 )
 
 
@@ -59,8 +59,8 @@ def test_an_installed_extension_reaches_the_command_and_its_workers(beside_demo,
     assert "F-beta with beta 2" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "tutorial-typed.md", "tutorial-no-ground-truth.md"])
-def test_a_tutorial_prints_what_it_shows(tmp_path, page):
+@pytest.mark.parametrize("page", ["guides/ground-truth.md", "guides/typed-objects.md", "guides/no-ground-truth.md"])
+def test_a_guide_prints_what_it_shows(tmp_path, page):
     printed = run_in(tmp_path, "sh", "-ec", "\n".join(blocks(page, "sh"))).split()
     assert blocks(page, "text")
     for shown in blocks(page, "text"):

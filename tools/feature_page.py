@@ -55,5 +55,5 @@ def _row(feature: Feature, group: Group) -> str:
 
 
 if __name__ == "__main__":
-    path = Path(__file__).parent.parent / "docs" / "features.md"
+    path = Path(__file__).parent.parent / "docs" / "reference" / "features.md"
     path.write_text(with_reference(path.read_text(encoding="utf-8")), encoding="utf-8")

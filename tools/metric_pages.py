@@ -11,6 +11,7 @@ import segassess
 from segassess_common.metrics import Metric, metrics_of
 
 DOCS = Path(__file__).parent.parent / "docs"
+REFERENCE = DOCS / "reference"
 LEVELS = ("pixel", "region", "histogram")
 SHAPE = (32, 56)
 S = np.s_
@@ -37,11 +38,11 @@ def generated_files() -> dict[Path, str]:
 
 
 def _filled(name: str, parts: dict[str, str]) -> dict[Path, str]:
-    text = (DOCS / name).read_text(encoding="utf-8")
+    text = (REFERENCE / name).read_text(encoding="utf-8")
     for marker, part in parts.items():
         before, after = re.split(rf"(?s)(?<=<!-- {marker} -->\n).*(?=<!-- /{marker} -->)", text)
         text = before + part + after
-    return {DOCS / name: text}
+    return {REFERENCE / name: text}
 
 
 def _table(header: list[str], rows: list[list[str]]) -> str:
@@ -80,7 +81,7 @@ def _error_table() -> str:
             f"{value:.2g}" if abs(value - perfect) < 0.05 else f"**{value:.2g}**"
             for value, perfect in zip(_scores(boxes), _scores(TRUTH), strict=True)
         ]
-        rows.append([name, f"![{name}]({_picture_name(name)})", *cells])
+        rows.append([name, f"![{name}](../{_picture_name(name)})", *cells])
     return _table(["Error", "", *(f"pixel `{c}`" for c in PIXEL_COLUMNS), *(f"`{c}`" for c in REGION_COLUMNS)], rows)
 
 

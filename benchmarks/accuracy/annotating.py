@@ -1,4 +1,4 @@
-"""``python -m benchmarks.accuracy.annotating blocks|windows|forecast [STUDIES]`` checks docs/statistics.md.
+"""``python -m benchmarks.accuracy.annotating blocks|windows|forecast [STUDIES]`` checks docs/reference/statistics.md.
 
 Every study goes through `comparison_tables`, as a user's tables do.
 """

@@ -2,7 +2,8 @@
 
     uv run python -m benchmarks.accuracy.consensus
 
-It prints the table of docs/making-masks.md: object F1 at an IoU above 0.5, pooled over images, and counts of objects.
+It prints the table of docs/reference/making-masks.md: object F1 at an IoU above 0.5, pooled over images, and
+counts of objects.
 """
 
 from collections.abc import Iterator

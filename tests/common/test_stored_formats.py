@@ -163,6 +163,6 @@ def test_a_format_costs_no_import_until_a_file_needs_it(tmp_path):
 
 
 def test_the_manual_lists_every_format_that_is_read():
-    listed = set(re.findall(r"\.[a-z0-9.]+", (ROOT / "docs" / "inputs.md").read_text()))
+    listed = set(re.findall(r"\.[a-z0-9.]+", (ROOT / "docs" / "reference" / "inputs.md").read_text()))
     read = {extension.removeprefix(".ome") for extension, found in EXTENSIONS.items() if found.opener}
     assert read - listed == {".fake"}  # Bio-Formats' made-up images, for tests

@@ -141,5 +141,5 @@ def test_the_docstrings_example_runs():
 
 
 def test_the_docs_page_is_up_to_date():
-    page = (ROOT / "docs" / "features.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs" / "reference" / "features.md").read_text(encoding="utf-8")
     assert page == with_reference(page), "Run: python -m tools.feature_page"

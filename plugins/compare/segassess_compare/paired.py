@@ -1,4 +1,4 @@
-"""The paired test of two means, and the interval that goes with it. docs/statistics.md gives its error rates.
+"""The paired test of two means, and the interval that goes with it. docs/reference/statistics.md gives its error rates.
 
 It is the sign-flip permutation test, inverted through the means of random subsets of the units (Hartigan, JASA 64,
 1969). That test is exact for symmetric differences, but too bold when a method mostly wins a little and sometimes
