@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import nibabel
 import numpy as np
 import PIL.Image
 import roifile
@@ -114,6 +115,25 @@ def tiny(fields: Fields, layer: str, folder: Path) -> None:
     tifffile.imwrite(folder / "slide.tif", _whole(fields, layer) if layer == "images" else labels.astype("u4"), **TILED)
 
 
+def noise(fields: Fields, layer: str, folder: Path) -> None:
+    """A prediction that is 30% noise and nothing else."""
+    specks = (np.random.default_rng(fields.seed).random((4096, 4096)) < 0.3).astype(np.uint8)
+    tifffile.imwrite(folder / "slide.tif", specks if layer == "unet" else _whole(fields, layer), **TILED)
+
+
+def pieces(fields: Fields, layer: str, folder: Path) -> None:
+    """26 million separate pixels, which is past the limit; and a small image, so that a run can go on."""
+    dots = np.tile(np.array([[1, 0], [0, 0]], np.uint8), (5120, 5120))
+    tifffile.imwrite(folder / "slide.tif", dots, **TILED)
+    tifffile.imwrite(folder / "small.tif", dots[:FIELD, :FIELD])
+
+
+def series(fields: Fields, layer: str, folder: Path, count: int) -> None:
+    """A time series of 64 × 64 pixels in one compressed NIfTI file."""
+    frames = np.array([fields.one(layer, number)[:64, :64] for number in range(count)], np.uint16)
+    nibabel.save(nibabel.Nifti1Image(frames[:, None].T, np.eye(4)), folder / "series.nii.gz")
+
+
 def volume(fields: Fields, layer: str, folder: Path) -> None:
     """64 × 512 × 512 voxels of 2,000 cells."""
     rng, shape = np.random.default_rng(fields.seed), (64, 512, 512)
@@ -163,9 +183,12 @@ def ovals(fields: Fields, layer: str, folder: Path) -> None:
 
 WORKLOADS: dict[str, Callable[[Fields, str, Path], None]] = {
     "one_field": functools.partial(plate, count=1),
-    **{f"plate{count}k": functools.partial(plate, count=1000 * count) for count in (1, 5, 20)},
+    "plate200": functools.partial(plate, count=200),
+    **{f"plate{count}k": functools.partial(plate, count=1000 * count) for count in (1, 3, 5, 20)},
+    **{f"series{count}": functools.partial(series, count=count) for count in (500, 5000)},
     **{f"slide{side}k": functools.partial(slide, side=1024 * side) for side in (4, 16, 64)},
-    **{make.__name__: make for make in (png_plate, lzw_strips, dense, huge, tiny, volume, geojson_cells, ovals)},
+    **{make.__name__: make for make in (png_plate, lzw_strips, dense, huge, tiny, noise, pieces, volume)},
+    **{make.__name__: make for make in (geojson_cells, ovals)},
 }
 
 
