@@ -149,11 +149,30 @@ def test_an_option_for_a_folder_that_is_not_there_is_refused(tmp_path):
     assert "names unet" in score(tmp_path, CELLS, CELLS, stage="run", maskType="unet=binary", status=2).text
 
 
-@pytest.mark.parametrize("other", [WHITE // 255, CELLS.astype(np.uint8)])
-def test_the_cut_of_a_blurred_folder_empties_no_other_mask(tmp_path, monkeypatch, other):
+UNLIKE_THE_SAMPLE = {
+    "0 and 1": WHITE // 255,
+    "labels below the cut": CELLS.astype(np.uint8),
+    "labels on both sides of it": np.where(CELLS, CELLS + 120, 0).astype(np.uint8),
+    "blurred, and never white": (CLEAR["bilinear"] * 0.98).astype(np.uint8),
+}
+
+
+@pytest.mark.parametrize("other", UNLIKE_THE_SAMPLE.values(), ids=UNLIKE_THE_SAMPLE)
+def test_the_cut_of_a_blurred_folder_spoils_no_other_mask(tmp_path, monkeypatch, other):
     monkeypatch.setattr(opening, "SAMPLE", 1)
     table = score(tmp_path, [CELLS] * 3, [CLEAR["bilinear"], other, 0 * WHITE]).table("region")
     assert table.select("tp", "fp").rows() == [(16, 0), (16, 0), (0, 0)]
+
+
+def test_nor_does_it_in_stages_that_read_only_the_foreground(tmp_path, monkeypatch):
+    monkeypatch.setattr(opening, "SAMPLE", 1)
+    folders = [save(tmp_path / "m", [CLEAR["bilinear"], WHITE // 255])]
+    folders += [save(tmp_path / name, [WHITE] * 2) for name in "ab"]
+    merged = segassess("consensus", tmp_path / "merged", predDir=folders).table("consensus")
+    assert merged.filter(image="01")["dice"].to_list() == [1, 1, 1]
+    images = save(tmp_path / "images", [WHITE] * 2)
+    ranked = segassess("parseg", tmp_path / "ranked", predDir=folders, intDir=images).table("parseg")
+    assert ranked.filter(image="01")["score"].to_list() == [1, 1, 1]
 
 
 def test_the_folder_says_whether_one_value_is_one_object(tmp_path):

@@ -36,7 +36,6 @@ class Meaning(NamedTuple):
     union: UnitedClass | None = None  # the one class that the mask is read for
     reference: bool = False
     folder: str = ""  # its name in options that apply to one folder
-    blurred: bool = False  # `threshold` is the cut that its folder's grey rims call for, and not the user's
 
     @property
     def ignored_value(self) -> int | None:

@@ -2,6 +2,6 @@
 
 ``given`` is what the options say. ``evidence`` is what one mask shows, and ``rules`` the table that turns it into a
 meaning or a refusal. ``folders`` applies them to ``samples`` of a folder; ``folder_rules`` and ``partners`` add what
-only many masks, or the ground truth, show; ``settling`` does all that for a dataset. The scan holds every mask to
-``rules`` again, so one that the sample missed cannot be misread.
+only many masks, or the ground truth, show; ``settling`` does all that for a dataset. So that a mask which the sample
+missed cannot be misread, ``cuts`` checks a folder's cut against each file, and the scan holds each to ``rules`` again.
 """

@@ -173,12 +173,12 @@ def _are_labels_after_all(judged: list[Judged], partners: list[Places]) -> bool:
 
 def _judged(places: Places, threads: int) -> list[Judged]:
     judged = list(map_threads(lambda place: _judge(*place), places, threads))
-    shared = _agreed(places[0][0].meaning, judged)
     if any(found.meaning and found.meaning.kind == "labels" for found in judged):
         # Among label images, a field that two cells fill, or one cell on their background, is no longer in doubt.
+        background = _agreed(places[0][0].meaning, judged).background
         for number, (mask, window) in enumerate(places):
             if judged[number].refusal:
-                meaning = mask.meaning._replace(kind="labels", background=shared.background)
+                meaning = mask.meaning._replace(kind="labels", background=background)
                 judged[number] = _judge(mask._replace(meaning=meaning), window)
     return judged
 
@@ -205,7 +205,7 @@ def _agreed(meaning: Meaning, judged: list[Judged]) -> Meaning:
     readings = {(own.threshold, own.background) for found, own in shown if found.smallest < found.pixels}
     if len(readings) == 1:
         threshold, background = readings.pop()
-        return meaning._replace(threshold=threshold, background=background, blurred=threshold != meaning.threshold)
+        return meaning._replace(threshold=threshold, background=background)
     return meaning
 
 

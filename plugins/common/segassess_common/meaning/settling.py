@@ -13,6 +13,7 @@ from segassess_common.images.masks import Mask, Meaning
 from segassess_common.images.windows import window_shape, windows
 from segassess_common.meaning.channels import keep_colours
 from segassess_common.options import MaskOptions
+from segassess_common.parallel import map_threads, worker_count
 
 
 def settle(dataset: Dataset, sample: Sequence[Case], options: MaskOptions) -> None:
@@ -33,8 +34,14 @@ def settle(dataset: Dataset, sample: Sequence[Case], options: MaskOptions) -> No
         dataset.readings[name] = new_reading(meaning, [mask.image for mask, _ in places[field, name]])
         if meaning.kind == "binary" and ceiling < 0.995:
             dataset.readings[name]["f1_ceiling"] = round(ceiling, 2)
-        for masks in (getattr(case, field) for case in dataset.cases):
-            masks[name] = Mask(masks[name].image, masks[name].channels, meaning)
+        holders = [getattr(case, field) for case in dataset.cases]
+        masks = [Mask(holder[name].image, holder[name].channels, meaning) for holder in holders]
+        if meaning.threshold is not None and places[field, name][0][0].meaning.threshold is None:  # not the user's
+            from segassess_common.meaning.cuts import with_own_cut
+
+            masks = list(map_threads(with_own_cut, masks, worker_count(options.workers)))
+        for holder, mask in zip(holders, masks, strict=True):
+            holder[name] = mask
 
 
 def _need_no_rules(places: Sequence[tuple[Mask, Window]]) -> bool:
@@ -53,7 +60,10 @@ def _need_no_rules(places: Sequence[tuple[Mask, Window]]) -> bool:
 
 
 def _sampled_windows(case: Case) -> list[Window]:
-    """The window in the middle, and of a large image the first one too."""
+    """The window in the middle, and of a large image the first one too.
+
+    Unlike the scan's windows they ignore the intensity image, so that stages with and without it read masks alike.
+    """
     shape, masks = case.shape, [*case.references.values(), *case.predictions.values()]
     step = window_shape(shape, [mask.image.chunk for mask in masks])
     grid = windows(shape, step)

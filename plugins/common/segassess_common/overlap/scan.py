@@ -123,8 +123,6 @@ def _each_pair_once(rows: np.ndarray, count: int) -> np.ndarray:
 def _judged(mask: Mask, found: Components) -> Mask:
     if mask.meaning.given or mask.run_reader():
         return mask
-    if mask.meaning.blurred and not len(found.sums) and not mask.image.lossy:  # it may be 0 and 1, or labels
-        return mask._replace(meaning=mask.meaning._replace(threshold=None, blurred=False))
     meaning = read_as(mask, evidence_of(found.sums, found.neighbours, whole(mask.image.shape)))
     return Mask(mask.image, mask.channels, meaning)
 
