@@ -64,7 +64,7 @@ def test_wrong_options_are_refused_at_once(options):
 
 def test_time_points_are_separate_images():
     movie = np.stack([LABELS * time for time in range(11)])
-    assert dataset_of({"a": movie > 0}).readings["ground_truth"]["meaning"] == "binary, volumes"
+    assert dataset_of({"a": movie > 0}).record()["readings"]["ground_truth"]["line"] == "binary, volumes"
     assert [case.shape for case in dataset_of({"a": movie}, axes="ZYX").cases] == [movie.shape]
     cases = dataset_of({"a": movie}, {"a_masks": movie}, axes="TYX").cases
     assert [(c.name, c.mask_names["m"], values_of(c.truth).max()) for c in cases[9:]] == [

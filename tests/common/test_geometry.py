@@ -148,7 +148,7 @@ def test_a_misplaced_method_is_blamed_and_not_the_truth(tmp_path):
 
 def test_a_unit_that_nifti_leaves_unsaid_is_its_partners():
     (case,) = cases_of(nifti("truth"), nifti("m", unit="micron"))
-    assert describe_grid(case.truth.image) == "2.5 × 0.7 × 0.8 µm voxels"
+    assert describe_grid(case.truth.image) == ("2.5 × 0.7 × 0.8 µm voxels", [])
 
 
 def test_a_written_mask_keeps_its_place_in_the_patient(tmp_path):
@@ -196,7 +196,7 @@ def test_a_pyramid_level_is_enlarged_whichever_side_it_is(factor, rounded_down):
     assert_all_equal([laid(fine, small)[1], laid(small, fine)[0]], expected)
     size = cases_of(small, fine)[0].truth.image
     assert size.geometry.spacing[1:] == (250, 250)
-    assert describe_grid(size) == f"{250 * factor} nm pixels, enlarged to its partners' grid"
+    assert describe_grid(size) == (f"{250 * factor} nm pixels", ["enlarged to its partners' grid"])
 
 
 def test_a_coarser_volume_may_also_be_flipped():

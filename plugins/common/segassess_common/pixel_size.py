@@ -56,7 +56,7 @@ def unsized(image: Image) -> InputError:
     return InputError(f"{image.source} does not say how large its pixels are. Give --spacing.")
 
 
-def describe_grid(image: Image) -> str:
+def describe_grid(image: Image) -> tuple[str, list[str]]:
     """The pixels of its file, and what was done to lay them on its partners'."""
     steps = []
     while isinstance(image, View):
@@ -65,7 +65,7 @@ def describe_grid(image: Image) -> str:
         elif isinstance(image, Turned):
             steps.append("turned to its partners' orientation")
         image = image.stored
-    return ", ".join(filter(None, (describe_pixels(image), *reversed(steps))))
+    return describe_pixels(image), steps[::-1]
 
 
 def describe_pixels(image: Image, *, any_size: bool = False) -> str:

@@ -160,4 +160,4 @@ def _give(dataset: Dataset, folders: Sequence[str], typing: Typing) -> None:
             masks[name] = masks[name]._replace(meaning=masks[name].meaning._replace(typing=typing))
     for name in folders:
         if name in dataset.readings:
-            dataset.readings[name]["meaning"] += ", with types"
+            dataset.readings[name]["typed"] = True

@@ -53,7 +53,7 @@ def keep_to_annotated(dataset: Dataset) -> None:
         if truth := case.truth:
             case.predictions.update({name: _on_truth(mask, truth) for name, mask in case.predictions.items()})
     name = next(iter(dataset.cases[0].references))
-    dataset.readings[name]["meaning"] += ", of some objects only (predictions elsewhere do not count)"
+    dataset.readings[name]["partial"] = True
 
 
 def _on_truth(mask: Mask, truth: Mask) -> Mask:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from segassess_common.class_definitions import definitions_of
 from segassess_common.collection.methods import GROUND_TRUTH
+from segassess_common.collection.readings import OUTLINES, details, in_which_files
 from segassess_common.options import by_folder
 from segassess_common.tables.scores import REGION, WINDOW
 from segassess_report.paragraph.clause import MOST_METHODS, Clause, by_source, names, when_set
@@ -22,16 +23,12 @@ from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
 from segassess_report.words import counted, listed, quoted, say
 from segassess_threshold.options import ALGORITHMS
 
-KINDS = {  # by the first words of a folder's reading, or by --maskType
+KINDS = {
     "labels": "label images",
     "binary": "binary images, each connected component being an object",
     "classes": "class maps",
-    **dict.fromkeys(
-        ("components", "each connected piece of one value an object"),
-        "images in which each connected piece of one value is an object",
-    ),
+    "components": "images in which each connected piece of one value is an object",
 }
-PARTIAL = "of some objects only"  # in the reading of such a ground truth
 CLEANING = {
     "fillHoles": "filling holes",
     "erode": "eroding by {} px",
@@ -74,21 +71,20 @@ def _thresholds(study: Study, source: Source) -> Iterator[str]:
 
 def _reading(source: Source, folder: str) -> str | None:
     """How a folder's values were understood, but for what other clauses say."""
-    kind, *details = source.record.get("readings", {}).get(folder, {}).get("meaning", "").split(", ")
-    given = {key: _for_folder(source, key, folder) for key in ("maskType", "backgroundLabel")}
-    if given["maskType"] not in (None, "auto") and kind != "outlines":
-        kind = given["maskType"]
-    elif kind and kind not in ("outlines", "classes"):
-        details.insert(0, "recognised automatically")
-    if given["backgroundLabel"]:
-        details = [each for each in details if not each.startswith("background")]
-        details.append(f"background {given['backgroundLabel']}")
-    details = [each for each in details if not each.endswith(" ignored") and PARTIAL not in each]
+    reading = source.record.get("readings", {}).get(folder, {}) | {"ignore_label": None, "partial": False}
+    kind, given, notes = reading.get("kind"), _for_folder(source, "maskType", folder), []
+    if given not in (None, "auto") and kind != OUTLINES:
+        kind = given
+    elif kind not in (None, OUTLINES, "classes"):
+        notes.append("recognised automatically")
+    if background := _for_folder(source, "backgroundLabel", folder):
+        reading["background"] = background
     if source.get("threshold") is not None and folder in source.methods:
-        details = [each for each in details if not each.startswith("cut above")]
-    if not kind and not details:
+        reading["threshold"] = None
+    notes += details(reading)
+    if not kind and not notes:
         return None
-    return KINDS.get(kind, kind or "images") + (f" ({'; '.join(details)})" if details else "")
+    return KINDS.get(kind, kind or "images") + (f" ({'; '.join(notes)})" if notes else "")
 
 
 def _for_folder(source: Source, key: str, folder: str) -> str | None:
@@ -136,11 +132,11 @@ def _grids(study: Study, sources: list[Source]) -> Iterator[str]:
     steps: dict[str, dict[str, None]] = {}
     for source in (each for each in sources if each.command != "cleanup"):
         for folder, reading in source.record.get("readings", {}).items():
-            for part in filter(None, (reading.get("pixel_size") or "").split(", ")):
-                if not part[0].isdigit():
-                    steps.setdefault(part.replace("its partners'", "the other files’"), {})[folder] = None
-                elif not any(each.get("spacing") for each in sources):
-                    sizes.setdefault(part, {})[folder] = None
+            where = in_which_files(reading)
+            for step in reading["regridding"]:
+                steps.setdefault(step.replace("its partners'", "the other files’") + where, {})[folder] = None
+            if reading["pixel_size"] and not any(each.get("spacing") for each in sources):
+                sizes.setdefault(reading["pixel_size"] + where, {})[folder] = None
     yield from _by_folders(study, sizes, "{} had {}, according to their files.")
     yield from _by_folders(study, steps, "{} were {}.")
 
@@ -178,7 +174,7 @@ def _cleaning(study: Study, source: Source) -> Iterator[str]:
 
 
 def _coverage(study: Study, source: Source) -> Iterator[str]:
-    found = any(PARTIAL in reading["meaning"] for reading in source.record.get("readings", {}).values())
+    found = any(reading.get("partial") for reading in source.record.get("readings", {}).values())
     if source.get("gtCoverage") == "partial" or found:
         yield "As only some objects were annotated, predictions that lay on none of them were not counted."
     elif source.get("gtCoverage") == "complete":
