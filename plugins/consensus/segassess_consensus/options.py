@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from segassess_common.images.kinds import KINDS
+from segassess_common.images.kinds import are_objects
 
 if TYPE_CHECKING:
     from segassess_common.collection.dataset import Dataset
@@ -13,5 +13,4 @@ OBJECTS = "consensus_objects"  # the table of fused objects
 
 def fuses_objects(dataset: "Dataset") -> bool:
     """Whether some folder tells touching objects apart, and none is a class map."""
-    kinds = {mask.meaning.kind for case in dataset.cases for mask in case.predictions.values()} - {"auto"}
-    return any(not KINDS[kind].one_value for kind in kinds) and not any(KINDS[kind].holds_classes for kind in kinds)
+    return bool(are_objects({mask.meaning.kind for case in dataset.cases for mask in case.predictions.values()}))

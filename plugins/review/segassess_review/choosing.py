@@ -7,6 +7,7 @@ from scipy import ndimage
 
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import InputError
+from segassess_common.images.kinds import are_objects
 
 IMAGES = 6  # that are looked into
 SIDES = (32, 512, 512)  # of the part that is read, in the middle
@@ -19,8 +20,8 @@ def holds_objects(dataset: Dataset) -> bool:
     """Label images do. Binary masks do if their pieces are of like size, unless they are thresholds of one image."""
     cases = dataset.cases[:: len(dataset.cases) // IMAGES + 1]
     kinds = {mask.meaning.kind for case in cases for mask in case.predictions.values()}
-    if kinds & {"labels", "components", "classes"}:
-        return "classes" not in kinds
+    if (by_kind := are_objects(kinds)) is not None:
+        return by_kind
     samples = [sample for case in cases if (sample := _middles(case))]
     if not any(mask.any() for sample in samples for mask in sample):
         return True

@@ -1,6 +1,5 @@
 """Cuts a case into its regions."""
 
-import dataclasses
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ import numpy as np
 from segassess_common.collection.dataset import Case
 from segassess_common.collection.region_areas import Area, find_areas
 from segassess_common.collection.regions import SUFFIX, Region, whole_series
-from segassess_common.images.image import Image, Read, Window
+from segassess_common.images.image import Image, Placeholder, Read, Window
 from segassess_common.images.masks import Mask, as_mask
 from segassess_common.images.views import cropped
 from segassess_common.images.windows import extent, moved, shared_window, within
@@ -90,16 +89,10 @@ class _Outside(Image):
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class RecordedBoxes(Image):
-    """Stands for the files of regions, where only a stage's record is at hand. It has no pixels to read."""
+class RecordedBoxes(Placeholder):
+    """Stands for the files of regions, where only a stage's record is at hand."""
 
     boxes: Mapping[str, Mapping[int, Window]]  # by image, and by the region's number
-
-    def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
-        raise NotImplementedError
-
-    def fitted_to(self, partner: Image) -> Image:
-        return dataclasses.replace(self, shape=partner.shape)
 
 
 def recorded_boxes(regions: Mapping[str, Mapping[str, Any]], series: Mapping[str, str]) -> dict[str, Image]:
@@ -110,5 +103,5 @@ def recorded_boxes(regions: Mapping[str, Mapping[str, Any]], series: Mapping[str
         z, y, x = map(slice, region["box"][:3], region["box"][3:])
         boxes.setdefault(region["image"], {})[region["number"]] = z, y, x
         files.add(whole_series(series[name]) if name in series else region["image"])
-    image = RecordedBoxes(source="The recorded regions", shape=(1, 0, 0), dtype=np.dtype(bool), drawn=True, boxes=boxes)
+    image = RecordedBoxes(source="The recorded regions", boxes=boxes)
     return dict.fromkeys(sorted(files), image)

@@ -1,13 +1,10 @@
 """Checks that the finished windows are a random sample, and lists them as the ground truth of their images."""
 
-import dataclasses
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from segassess_common.collection.folders import readable
 from segassess_common.collection.listing import Entry, Listing, is_path
@@ -17,7 +14,7 @@ from segassess_common.drawn.finding import CHECKED, Returned, find_windows
 from segassess_common.drawn.names import UNCHECKED
 from segassess_common.errors import InputError, first_few, log
 from segassess_common.images.formats import split_extension
-from segassess_common.images.image import Image, Read
+from segassess_common.images.image import Placeholder
 
 HOW_TO_FINISH = (
     f"To finish a window in QuPath, correct it and delete its {UNCHECKED} tab. To finish a crop, save its labels "
@@ -26,17 +23,11 @@ HOW_TO_FINISH = (
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
-class Sampled(Image):
+class Sampled(Placeholder):
     """Stands for the ground truth of one image or time series, until its case is cut into the windows."""
 
     windows: tuple[Returned, ...]
     probability: float
-
-    def fitted_to(self, partner: Image) -> Image:
-        return dataclasses.replace(self, shape=partner.shape)
-
-    def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
-        raise NotImplementedError
 
 
 def list_sample(role: Role, roles: list[Role]) -> Listing | None:
@@ -58,11 +49,10 @@ def list_sample(role: Role, roles: list[Role]) -> Listing | None:
             variables[each.window.image] = matched
     if not by_image:
         raise InputError(f"{source} holds no window of an image named like {pattern}. Check the pattern.")
-    blank = {"shape": (1, 0, 0), "dtype": np.dtype(np.uint32), "drawn": True, "spans": "T"}
     probability = len(sample) / sample[0].window.total
     entries = {
         image: Entry(
-            Sampled(source=str(own[0].path), windows=tuple(own), probability=probability, **blank),  # type: ignore[arg-type]
+            Sampled(source=str(own[0].path), windows=tuple(own), probability=probability, spans="T"),
             variables[image],
             place=(image,),
         )

@@ -131,6 +131,21 @@ class View(Image):
         )
 
 
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Placeholder(Image):
+    """Takes a file's place while folders are paired. It has no pixels: cutting the case into parts replaces it."""
+
+    shape: Shape = (1, 0, 0)
+    dtype: np.dtype = dataclasses.field(default=np.dtype(np.uint32))
+    drawn: bool = True
+
+    def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
+        raise TypeError(f"{self.source} is a placeholder, whose case must be cut before it is read.")
+
+    def fitted_to(self, partner: Image) -> Image:
+        return dataclasses.replace(self, shape=partner.shape)
+
+
 def _fields(image: Image) -> dict[str, Any]:
     return {field.name: getattr(image, field.name) for field in dataclasses.fields(Image)}
 

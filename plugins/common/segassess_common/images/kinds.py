@@ -4,6 +4,7 @@ Readers, the scan and the stages ask a kind for its traits, never for its name. 
 tells kinds from the evidence, names them. The options import this module, so it must not import numpy.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 
@@ -23,3 +24,9 @@ KINDS = {
     "classes": Kind(holds_classes=True),
 }
 MASK_TYPES = [name for name, kind in KINDS.items() if kind.help]
+
+
+def are_objects(kinds: Iterable[str]) -> bool | None:
+    """Whether masks of these kinds are about separate objects. None if all are binary, where only the pixels tell."""
+    known = [KINDS[name] for name in kinds if name != "auto"]
+    return None if all(kind.one_value for kind in known) else not any(kind.holds_classes for kind in known)

@@ -37,7 +37,6 @@ class Objects:
     label: np.ndarray  # the file's own, or for binary and class masks the position from 1
     cls: np.ndarray  # 1 unless the mask holds classes, or its types are the classes
     connected: bool  # an object is one connected component of its value, not all pixels of that value
-    components: int
     hull: np.ndarray  # points for `min_feret_diameters`, if the scan was asked for them
     step: Shape  # the size of the windows in which it was scanned
     owners: dict[Shape, np.ndarray]  # by a window's corner, the object of each of its components; if `connected`
@@ -164,7 +163,7 @@ def make_objects(mask: Mask, found: Components, step: Shape) -> tuple[Objects, n
     owners = {at: object_of_fragment[first:] for at, first in found.first_fragment.items()} if connected else {}
     label = np.arange(1, len(sums) + 1) if connected else sums[:, VALUE].copy()
     cls = sums[:, VALUE].copy() if kind.holds_classes else np.sign(label)  # all 1
-    objects = Objects(mask, sums, label, cls, connected, len(found.sums), found.hull, step, owners, found.runs)
+    objects = Objects(mask, sums, label, cls, connected, found.hull, step, owners, found.runs)
     if typing := mask.meaning.typing:
         objects.types = _types(mask.image.attributes(), typing, objects.value)
         objects.cls = objects.types if typing.by_class else cls
