@@ -59,9 +59,12 @@ def test_an_installed_extension_reaches_the_command_and_its_workers(beside_demo,
     assert "F-beta with beta 2" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("page", ["guides/ground-truth.md", "guides/typed-objects.md", "guides/no-ground-truth.md"])
-def test_a_guide_prints_what_it_shows(tmp_path, page):
-    printed = run_in(tmp_path, "sh", "-ec", "\n".join(blocks(page, "sh"))).split()
+@pytest.mark.parametrize("guide", ["ground-truth", "little-ground-truth", "no-ground-truth", "typed-objects"])
+def test_a_guide_prints_what_it_shows(tmp_path, guide):
+    page = f"guides/{guide}.md"
+    steps = re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", (ROOT / "docs" / page).read_text(encoding="utf-8"))
+    script = "".join(code if language == "sh" else f"python - <<'END'\n{code}END\n" for language, code in steps)
+    printed = run_in(tmp_path, "sh", "-ec", script).split()
     assert blocks(page, "text")
     for shown in blocks(page, "text"):
         assert " ".join(shown.split()) in " ".join(printed)
