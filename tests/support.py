@@ -1,7 +1,11 @@
 """What many tests need: running a command, writing masks, and the real data."""
 
+import contextlib
+import ctypes
 import importlib
 import os
+import shlex
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -39,6 +43,23 @@ def segassess(stage, out, *arguments, status=0, **options):
     result = CliRunner().invoke(app, list(map(str, words)), catch_exceptions=False)
     assert result.exit_code == status, result.output
     return Run(result.exit_code, result.output, Path(out))
+
+
+def shell_words(command):
+    """The words that a program gets from a command, as this system splits it."""
+    if sys.platform != "win32":
+        return shlex.split(command)
+    split, count = ctypes.windll.shell32.CommandLineToArgvW, ctypes.c_int()
+    split.restype = ctypes.POINTER(ctypes.c_wchar_p)
+    return split(command.strip(), ctypes.byref(count))[: count.value]
+
+
+def link(path, target):
+    """Make a symbolic link, or skip the test."""
+    with contextlib.suppress(OSError if sys.platform == "win32" else ()):
+        path.symlink_to(target)
+    if not path.is_symlink():
+        pytest.skip("Windows lets only administrators and developers make links")
 
 
 def write_images(folder, images, **tiff_options):

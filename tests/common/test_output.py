@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+import time
 from pathlib import Path
 
 import polars as pl
@@ -13,12 +14,13 @@ from segassess_common.errors import InputError
 from segassess_common.output import output_folder
 from segassess_common.output.records import checksum, write_record
 from tests.common.reading import LABELS, printed, python
-from tests.support import segassess, write_images
+from tests.support import link, segassess, write_images
 
 FIRST = {"a.csv": "1", "same.csv": "same", "gone.csv": "1", "masks/old/x.ome.tif": "1"}
 SECOND = {"a.csv": "2", "same.csv": "same", "new.csv": "2", "masks/new/x.ome.tif": "2"}
 
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals, limits and devices")
+needs_windows = pytest.mark.skipif(sys.platform != "win32", reason="elsewhere an open file can be moved")
 
 
 def publish(folder, files, stage="region", **options):
@@ -79,7 +81,7 @@ def edit_record(out):
     [
         (lambda out: (out / "new.csv").write_text("mine"), "new.csv is not a file as segassess wrote it"),
         (lambda out: (out / "new.csv").mkdir(), "new.csv is not a file"),
-        (lambda out: (out / "new.csv").symlink_to("notes.txt"), "new.csv is not a file"),
+        (lambda out: link(out / "new.csv", "notes.txt"), "new.csv is not a file"),
         (lambda out: (out / "a.csv").write_text("7"), "a.csv was changed"),
         (lambda out: (out / "region.json").write_text("[1]"), "region.json is not a file"),
         (edit_record, "region.json is not a file"),
@@ -179,7 +181,7 @@ def test_a_failure_at_any_of_the_final_moves_changes_nothing(out, monkeypatch, f
     moves = len(FIRST) + len(SECOND) + 3  # with two records and the journal
 
     def failing(source, target):
-        if next(countdown) == 0:
+        if source != target and next(countdown) == 0:
             raise failure
         return replace(source, target)
 
@@ -330,8 +332,49 @@ def test_a_read_only_folder(out):
     assert contents(out) == before
 
 
-def test_a_file_or_a_broken_link_is_no_folder(out):
-    (out / "link").symlink_to("nowhere")
-    for name in ("notes.txt", "notes.txt/below", "link"):
-        with pytest.raises(InputError, match="Cannot write to"):
-            publish(out / name, FIRST)
+@pytest.mark.parametrize("name", ["notes.txt", "notes.txt/below", "link"])
+def test_a_file_or_a_broken_link_is_no_folder(out, name):
+    if name == "link":
+        link(out / name, "nowhere")
+    with pytest.raises(InputError, match="Cannot write to"):
+        publish(out / name, FIRST)
+
+
+def test_a_rerun_may_change_the_case_of_a_name(out):
+    publish(out, {"masks/Old/x.ome.tif": "2"})
+    assert {name.lower(): text for name, text in results(out).items()} == {
+        "masks/old/x.ome.tif": "2",
+        "notes.txt": "mine",
+    }
+
+
+@needs_windows
+def test_a_table_that_another_program_has_open_is_named_before_the_work(out):
+    before = contents(out)
+    with (out / "a.csv").open(), pytest.raises(InputError, match=r"a\.csv is open in another program"):  # noqa: SIM117
+        with output_folder(out, "region"):
+            pytest.fail("the refusal must come before the work")
+    assert contents(out) == before
+
+
+@needs_windows
+def test_a_file_that_is_open_for_a_moment_is_waited_for(out, monkeypatch):
+    with output_folder(out, "region") as output:
+        output.path("a.csv").write_text("2")
+        scanned = (out / "a.csv").open()
+        monkeypatch.setattr(time, "sleep", lambda seconds: scanned.close())
+    assert results(out) == {"a.csv": "2", "notes.txt": "mine"}
+
+
+def test_a_path_too_long_for_windows_is_explained(tmp_path, monkeypatch):
+    def mkdir(path, real=Path.mkdir, **options):
+        if path.name.startswith(".segassess"):
+            raise FileNotFoundError(errno.ENOENT, "The system cannot find the path specified", str(path))
+        real(path, **options)
+
+    publish(tmp_path, {})  # the libraries load as for this system
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    monkeypatch.setattr(Path, "mkdir", mkdir)
+    with pytest.raises(InputError, match="too long for Windows"):
+        publish(tmp_path / ("x" * (235 - len(str(tmp_path)))), FIRST)

@@ -1,7 +1,6 @@
 """No page, figure or export outlives the tables that it was made from."""
 
 import os
-import shlex
 import shutil
 
 import pytest
@@ -11,7 +10,7 @@ from segassess_common.tables.schema import TABLES
 from segassess_report.options import Options as ReportOptions
 from tests.common.test_output import contents, publish, results
 from tests.report.pages import Page, write_collection
-from tests.support import ROOT, segassess
+from tests.support import ROOT, segassess, shell_words
 
 SHOWN = {"report.html": "1", "figure-scores.svg": "1", "errors/a/x.geojson": "1"}
 MEASURED = {"region.csv": "1", "ranking.csv": "1", "cleaned/a/x.ome.tif": "1"}
@@ -25,7 +24,7 @@ def test_compare_leaves_only_tables_and_says_how_to_get_a_page(tmp_path):
     said = segassess("compare", out, results=out, primary="pixel:f1").text
     left = {path.name for path in out.rglob("*") if path.stem not in TABLES}
     assert left == {"run.json", "compare.json", "figure-mine.svg"}
-    program, command, *words = shlex.split(" ".join(said.split()).split("`")[-2])
+    program, command, *words = shell_words(" ".join(said.split()).split("`")[-2])
     assert (program, command, words) == ("segassess", "report", ["--results", str(out), "--outDir", str(out)])
     page = Page(segassess("report", out, results=out).out)
     assert "The primary metric was the pixel-level f1." in page.text

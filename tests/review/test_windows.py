@@ -1,7 +1,6 @@
 """``--ask regions``: the draw, the drafts, and both ways back as ground truth."""
 
 import json
-import shlex
 import shutil
 
 import numpy as np
@@ -18,7 +17,7 @@ from segassess_common.images.tracing import annotation, rectangle
 from segassess_review.tiling import Tiling
 from tests.review.annotator import box_of, correct_crops, correct_in_qupath
 from tests.review.person import write_scenes
-from tests.support import segassess, write_images
+from tests.support import segassess, shell_words, write_images
 
 
 def cells(seed, shape=(150, 200), keep=0.8):
@@ -143,7 +142,7 @@ def test_windows_grow_with_the_objects_and_where_they_are_sparse():
 def test_the_printed_command_scores_the_corrected_crops(drawn):
     correct_crops(drawn.out, drawn.table("review_regions"), TRUTH)
     (command,) = (line for line in drawn.text.splitlines() if "segassess run" in line)
-    result = CliRunner().invoke(app, shlex.split(command)[1:], catch_exceptions=False)
+    result = CliRunner().invoke(app, shell_words(command)[1:], catch_exceptions=False)
     assert result.exit_code == 0, result.output
     assert "Left out" not in result.output
     overall = pl.read_csv(drawn.out / "scores" / "overall.csv")

@@ -1,8 +1,5 @@
 """What the command prints after it has drawn windows: what to do with them, and the command that scores them."""
 
-import os
-import shlex
-import subprocess
 from typing import Any
 
 from segassess_common.cli.board import printable
@@ -10,6 +7,7 @@ from segassess_common.declare import options_of
 from segassess_common.drawn.finding import CHECKED
 from segassess_common.drawn.names import CROPS, FOLDER, LABELS, QUPATH
 from segassess_common.options import Intensities, MaskOptions, Predictions, SmallestObject
+from segassess_common.shell import command_text
 from segassess_review.windows import Windows
 
 
@@ -39,8 +37,8 @@ def instructions(windows: Windows, arguments: Any) -> str:
         )
     lines += [
         "Then score the methods:",
-        f"  {_command(scoring)}",
-        f"For more windows, run this again with {_command(_words('--answers', folder))}.",
+        f"  {command_text(scoring)}",
+        f"For more windows, run this again with {command_text(_words('--answers', folder))}.",
     ]
     return "\n".join(map(printable, lines))
 
@@ -59,7 +57,3 @@ def _reading(arguments: Any) -> list[str]:
 
 def _words(flag: str, value: object) -> list[str]:
     return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
-
-
-def _command(words: list[str]) -> str:
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)

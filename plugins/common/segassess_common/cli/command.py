@@ -1,6 +1,7 @@
 """The Typer command of a stage, its help, and the process around it."""
 
 import gc
+import io
 import logging
 import os
 import sys
@@ -14,6 +15,7 @@ from segassess_common import __version__
 from segassess_common.allocator import keep_freed_memory
 from segassess_common.declare import Option
 from segassess_common.errors import InputError
+from segassess_common.shell import as_meant
 
 # Without a default for --help, Typer imports pydantic to find its value, which doubles the time to start.
 SETTINGS = {"default_map": {"help": False}}
@@ -63,8 +65,11 @@ def run_program(command: Any, name: str) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     logging.root.addHandler(logging.NullHandler())  # libraries log what is wrong with a file, which we then raise
     keep_freed_memory()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe or a file gets a code page, which lacks letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        command(prog_name=name, windows_expand_args=False, **SETTINGS)  # a pattern such as *_gt.tif stays one
+        # Given no words, Typer would expand a pattern such as *_gt.tif on Windows, quoted or not.
+        command(list(map(as_meant, sys.argv[1:])), prog_name=name, **SETTINGS)
     finally:
         gc.freeze()
 

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from segassess_common import __version__
 from segassess_common.errors import InputError, log
 from segassess_common.output.locks import HIDDEN_PREFIX, clear, locked
-from segassess_common.output.moves import Change, exchange, exchanging
+from segassess_common.output.moves import Change, exchange, exchanging, refuse_open_files
 from segassess_common.output.plans import plan
 from segassess_common.output.records import checksum, record_name, stays_inside, write_record
 from segassess_common.tables.schema import FORMAT
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 STAGING_PREFIX = f"{HIDDEN_PREFIX}staging-"
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+LONGEST_ON_WINDOWS = 247  # letters in a folder's path, unless long paths are switched on
 
 
 class OutputFolder:
@@ -65,7 +67,8 @@ class OutputFolder:
         """Refuse now, before the long work, if writing these would cost a user's file. Tables go by bare name."""
         files = [name if "." in name else f"{name}.{self._table_format}" for name in names if stays_inside(name)]
         with exchanging(self.folder):
-            plan(self.folder, self.stage, [*files, record_name(self.stage)], self._inputs)
+            planned = plan(self.folder, self.stage, [*files, record_name(self.stage)], self._inputs)
+            refuse_open_files(self.folder, planned.outgoing)
 
     @contextlib.contextmanager
     def second_folder(self, folder: Path, writes: Iterable[str]) -> Iterator[Path]:
@@ -168,7 +171,21 @@ def _explaining_errors(folder: Path, *, only_full_disk: bool = False) -> Iterato
             raise InputError(
                 f"Cannot write to {folder}: {full}. Free some space, or choose another output folder."
             ) from error
+        if _is_too_long(error):
+            raise InputError(
+                f"Cannot write to {folder}: the paths in it would be too long for Windows. "
+                "Choose an output folder with a shorter path, or switch on long paths in Windows."
+            ) from error
         if only_full_disk or not isinstance(error, OSError):
             raise
         cause = "it is a file" if folder.is_file() else error.strerror
         raise InputError(f"Cannot write to {folder}: {cause}. Choose another output folder.") from error
+
+
+def _is_too_long(error: Exception) -> bool:
+    """Windows says only that it cannot find such a path."""
+    if sys.platform != "win32" or not isinstance(error, FileNotFoundError):
+        return False
+    return any(
+        len(str(Path(path).absolute())) > LONGEST_ON_WINDOWS for path in (error.filename, error.filename2) if path
+    )

@@ -2,11 +2,26 @@
 
 import contextlib
 import shutil
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 HIDDEN_PREFIX = ".segassess-"
 LOCK = "lock"
+PAUSES = (0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)  # seconds
+
+
+def patiently(action: Callable[[], object], passing: tuple[type[OSError], ...] = ()) -> None:
+    """Try again after errors that may pass. Windows denies access while a file is scanned, synced or being deleted."""
+    if sys.platform == "win32":
+        passing += (PermissionError,)
+    for pause in PAUSES:
+        with contextlib.suppress(*passing):
+            action()
+            return
+        time.sleep(pause)
+    action()
 
 
 @contextlib.contextmanager
@@ -15,16 +30,14 @@ def locked(folder: Path, *, wait: bool = False) -> Iterator[bool]:
     import filelock
 
     lock = filelock.FileLock(folder / LOCK)
-    while not lock.is_locked:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            folder.mkdir(exist_ok=True)
+
+    def acquire() -> None:
+        folder.mkdir(exist_ok=True)
+        with contextlib.suppress(filelock.Timeout):
             lock.acquire(blocking=wait)
-        except (FileNotFoundError, FileExistsError):  # the last holder has just removed it
-            if folder.is_file() or folder.is_symlink():
-                raise
-        except filelock.Timeout:
-            break
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    patiently(acquire, (FileNotFoundError, FileExistsError))  # the last holder may just have removed the folder
     if not lock.is_locked:
         yield False
         return
@@ -44,4 +57,4 @@ def clear(folder: Path) -> None:
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
         elif path.name != LOCK:
-            path.unlink()
+            patiently(path.unlink)

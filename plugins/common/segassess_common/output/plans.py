@@ -46,7 +46,7 @@ def plan(folder: Path, stage: str, names: Collection[str], inputs: Collection[Pa
     read = {name for name in recorded if _is_input(folder / name, inputs)}
     replaceable = recorded.keys() - {*edited, *read}
     outgoing = list(dict.fromkeys([*map(record_name, affected), *sorted(replaceable)]))
-    raise_all(_conflicts(folder, set(names) - set(outgoing), set(edited), read))
+    raise_all(_conflicts(folder, _in_new_places(folder, names, outgoing), set(edited), read))
     remaining = {owner: _without(record, taken) for owner, record in affected.items() if owner != stage}
     amended = {owner: record for owner, record in remaining.items() if record["checksums"]}
     warnings = _warnings(folder, edited, amended, records, replaced, taken)
@@ -62,6 +62,17 @@ def _is_input(path: Path, inputs: Collection[Path]) -> bool:
     """A folder of inputs offers its images; beside them, it may hold the tables of an earlier run."""
     path = path.resolve()
     return path in inputs or (path.suffix not in NOT_IMAGES and any(parent in inputs for parent in path.parents))
+
+
+def _in_new_places(folder: Path, names: Collection[str], outgoing: list[str]) -> set[str]:
+    """Those of `names` for which no outgoing file makes room. On Windows and macOS, unet/a does so for UNet/a."""
+    leaving = {name.casefold(): folder / name for name in outgoing}
+
+    def is_leaving(name: str) -> bool:
+        old, new = leaving.get(name.casefold()), folder / name
+        return old is not None and new.exists() and not new.is_symlink() and new.samefile(old)
+
+    return {name for name in set(names) - set(outgoing) if not is_leaving(name)}
 
 
 def _conflicts(folder: Path, names: set[str], edited: set[str], read: set[str]) -> list[str]:

@@ -29,7 +29,7 @@ def write_record(path: Path, record: Record, checksums: dict[str, str]) -> None:
     """Write `record` with the list of its files, and a checksum of its own."""
     record = json.loads(json.dumps(record | {"files": list(checksums), "checksums": checksums}, default=str))
     record["checksums"][path.name] = _own_checksum(record)
-    path.write_text(json.dumps(record, indent=2) + "\n")
+    path.write_text(json.dumps(record, indent=2) + "\n", newline="\n")
 
 
 def read_records(folder: Path) -> dict[str, Record]:

@@ -1,12 +1,12 @@
 """A report goes when the tables that it shows are replaced, so that a folder never holds two verdicts."""
 
 import fnmatch
-import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from segassess_common.errors import first_few
 from segassess_common.output.records import Record
+from segassess_common.shell import command_text
 from segassess_common.tables.schema import TABLES
 
 PAGE = "report.html"
@@ -31,7 +31,7 @@ def removal_notice(folder: Path, removed: Collection[str], arriving: Collection[
     gone = sorted(set(removed) - set(arriving), key=lambda name: (name != PAGE, name))
     if not gone:
         return ""
-    quoted = shlex.quote(str(folder))
+    quoted = command_text([folder])
     return (
         f"Removed from {folder}, as made from the earlier tables: {first_few(gone, 3)}. For new ones, run "
         f"`segassess report --results {quoted} --outDir {quoted}`, with the folders of masks and images for its "
