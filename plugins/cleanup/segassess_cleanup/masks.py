@@ -12,7 +12,7 @@ from segassess_common.images.attributes import Attributes
 from segassess_common.images.kinds import KINDS
 from segassess_common.images.masks import Mask, Meaning
 from segassess_common.images.writing import stored_type, write_mask, written_mask
-from segassess_common.mask_output import SUFFIX
+from segassess_common.mask_output import mask_file
 
 
 def clean_dataset(dataset: Dataset, options: Options, folders_by_method: Mapping[str, Path]) -> Dataset:
@@ -22,7 +22,7 @@ def clean_dataset(dataset: Dataset, options: Options, folders_by_method: Mapping
 
 
 def _clean_case(case: Case, options: Options, folders: Mapping[str, Path], threads: int) -> dict[str, Mask]:
-    paths = {method: folders[method] / (case.mask_names[method] + SUFFIX) for method in case.predictions}
+    paths = {method: folders[method] / mask_file(case.mask_names[method]) for method in case.predictions}
     try:
         for method, mask in case.predictions.items():
             _clean_file(mask, options, paths[method], threads)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from segassess_common.declare import OptionSet, input_paths, option
 from segassess_common.errors import InputError
+from segassess_common.file_names import file_stem
 from segassess_common.options import Output
 from segassess_common.output import OutputFolder
 
@@ -30,9 +31,13 @@ class ImageOutput(Output):
     out_dir: Path = option(title="Masks", help="Folder for the masks.", wipp="collection")
 
 
+def mask_file(image: str) -> str:
+    return file_stem(image) + SUFFIX
+
+
 def mask_files(dataset: "Dataset") -> list[str]:
     """The name of each image's mask."""
-    return [case.name + SUFFIX for case in dataset.cases]
+    return [mask_file(case.name) for case in dataset.cases]
 
 
 def previewed_masks(arguments: Any, names: Iterable[str], default: str = ".") -> list[str]:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from segassess_common.errors import InputError
+from segassess_common.forks import remember
 
 Scores = NDArray[np.float64]
 Level = Literal["pixel", "region", "histogram"]
@@ -104,6 +105,7 @@ def metric(
     reference
         Where it is defined.
     """
+    options = dict(locals())
     if not set(needs) <= {"objects", "background", "separate"}:
         raise InputError(f"needs must be a tuple of 'objects', 'background' or both, not {needs!r}.")
     if better not in ("higher", "lower", None):
@@ -121,6 +123,7 @@ def metric(
             if old.function.__module__ != function.__module__:
                 raise InputError(f"There is already a {name} metric named {new.name}: rename the new one.")
             _declared[name][new.name] = new
+        remember(metric, options, function)
         _in_order.cache_clear()
         _applicable.cache_clear()
         return function

@@ -1,5 +1,7 @@
 """Ordered parallel maps: processes for many small jobs, threads for the windows of one image."""
 
+import contextlib
+import contextvars
 import gc
 import logging
 import math
@@ -12,13 +14,12 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from logging.handlers import QueueHandler
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeVar
 
 from segassess_common.errors import log
+from segassess_common.messages import listening, portable
 from segassess_common.progress import progress_log
 
 Item = TypeVar("Item")
@@ -47,6 +48,7 @@ def _cpu_quota() -> int | None:
 
 
 _QUOTA = _cpu_quota()
+_working: list[int] = []  # threads
 
 
 def map_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int) -> Iterator[Result]:
@@ -58,7 +60,7 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: 
     running: deque[Future[Result]] = deque()
     try:
         for item in items:
-            running.append(pool.submit(work, item))
+            running.append(pool.submit(contextvars.copy_context().run, work, item))
             if len(running) > 2 * threads:
                 yield running.popleft().result()
         while running:
@@ -73,14 +75,29 @@ def map_processes(work: Callable[[Item], Result], items: Sequence[Item], workers
     Workers inherit `work` and `items`, so only results are pickled. `work` must not use polars, whose
     threads do not survive a fork.
     """
-    can_fork = sys.platform == "linux" and not multiprocessing.current_process().daemon
-    if workers == 1 or len(items) <= 2 or not can_fork:
+    if workers == 1 or len(items) <= 2 or not _can_fork():
         yield from map_threads(work, items, workers)
         return
     if len(items) > 2 * workers:  # doing one item before the fork loads the kernels once for all workers
         yield work(items[0])
         items = items[1:]
     yield from _map_forked(work, items, min(workers, len(items)))
+
+
+@contextlib.contextmanager
+def at_work() -> Iterator[None]:
+    """Keeps other threads from forking during the block."""
+    _working.append(thread := threading.get_ident())
+    try:
+        yield
+    finally:
+        _working.remove(thread)
+
+
+def _can_fork() -> bool:
+    """Not beside our other threads: a lock that they hold, of Numba's or of an import, would never open in the fork."""
+    alone = threading.current_thread() is threading.main_thread() and set(_working) <= {threading.get_ident()}
+    return sys.platform == "linux" and alone and not multiprocessing.current_process().daemon
 
 
 class _Reply(NamedTuple):
@@ -141,17 +158,17 @@ def _serve(pipe: Connection, work: Callable[[Any], Any], batches: list[Sequence[
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     gc.freeze()  # searching inherited objects for cycles would copy their pages
-    records: SimpleQueue = SimpleQueue()
-    log.handlers, log.propagate, progress_log.disabled = [QueueHandler(records)], False, True
+    progress_log.disabled = True
     while True:
         batch, failure = pipe.recv(), None
         results: list[Any] = []
         try:
-            results.extend(map(work, batches[batch]))
+            with listening(hold=True) as records:
+                results.extend(map(work, batches[batch]))
         except Exception as error:
             error.add_note(f"In a worker:\n{''.join(traceback.format_tb(error.__traceback__))}")
             failure = error
-        reply = _Reply(batch, results, [records.get() for _ in range(records.qsize())], failure)
+        reply = _Reply(batch, results, [*map(portable, records)], failure)
         try:
             pipe.send(reply)
         except Exception as error:  # it cannot be pickled

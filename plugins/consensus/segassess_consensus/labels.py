@@ -8,7 +8,7 @@ import polars as pl
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.images.attributes import Attributes
 from segassess_common.images.writing import first_geometry, write_mask
-from segassess_common.mask_output import SUFFIX
+from segassess_common.mask_output import mask_file
 from segassess_common.meaning.rules import FEW_VALUES
 from segassess_consensus.estimate import estimate
 from segassess_consensus.fusion import fuse_masks
@@ -22,7 +22,7 @@ def fuse_dataset(dataset: Dataset, methods: list[str], folder: Path) -> tuple[di
     def fuse(case: Case, threads: int) -> tuple[np.ndarray, Support]:
         masks = [case.predictions[method] for method in methods]
         with fuse_masks(case.name, masks, threads, str(folder)) as fusion:
-            path, geometry = folder / (case.name + SUFFIX), first_geometry(case.intensity, *masks)
+            path, geometry = folder / mask_file(case.name), first_geometry(case.intensity, *masks)
             attributes = _attributes(fusion.support, dataset.class_names)
             write_mask(path, case.shape, fusion.dtype, fusion.read, geometry, threads=threads, attributes=attributes)
         return estimate(fusion.tally, len(methods)).scores, fusion.support

@@ -8,7 +8,7 @@ import polars as pl
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import log
 from segassess_common.images.writing import binary_pixels, first_geometry, write_mask
-from segassess_common.mask_output import SUFFIX
+from segassess_common.mask_output import mask_file
 from segassess_common.options import MaskOptions
 from segassess_common.tables import Tables
 from segassess_common.tables.frames import with_scores
@@ -41,7 +41,7 @@ def _merge(case: Case, methods: list[str], options: MaskOptions, folder: Path | 
     tally = votes.tally(threads)
     found = estimate(tally, len(methods))
     if folder:
-        values, path = binary_pixels(found.foreground), folder / (case.name + SUFFIX)
+        values, path = binary_pixels(found.foreground), folder / mask_file(case.name)
         geometry = first_geometry(case.intensity, *case.predictions.values())
         write_mask(
             path, case.shape, np.uint8, lambda window: votes.paint(window, tally, values), geometry, threads=threads

@@ -14,7 +14,6 @@ from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.images.intensity import as_intensity
 from segassess_common.overlap.class_scans import scan_classes
 from segassess_common.parallel import worker_count
-from segassess_common.tables.class_names import with_class_names
 from segassess_features import measure as stage
 from segassess_features.options import Options
 
@@ -88,9 +87,7 @@ def measure(
     dataset, threads = lone_dataset(case, settings), worker_count(settings.workers)
     stage.check(dataset, settings)
     scan = scan_classes(case, dataset, threads)
-    tables = stage.tabulate({case.name: stage.measure(case, scan, settings, threads)}, dataset, settings)
-    table = with_class_names(tables, dataset.class_names if dataset.classes else {})["features"]
-    return table.drop("method", "image") if dataset.classes else table.drop("method", "image", "class")
+    return stage.of_one_mask(case, stage.measure(case, scan, settings, threads), dataset, settings)
 
 
 def _case(labels: ArrayLike, intensity: ArrayLike | None, ignore: ArrayLike | None, options: Options) -> Case:

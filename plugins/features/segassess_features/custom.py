@@ -8,6 +8,7 @@ from typing import Any, TypeVar, overload
 import numpy as np
 
 from segassess_common.errors import InputError
+from segassess_common.forks import remember
 from segassess_features.catalogue import CUSTOM, custom_groups, is_taken
 from segassess_features.declare import BOTH, FLAT, Feature, Group
 
@@ -59,4 +60,5 @@ def feature(function: Any = None, /, *, unit: str = "", volumes: bool = False) -
         rows[name] = [function(*arrays) for arrays in batch.box_arrays()]
 
     custom_groups[name] = Group(CUSTOM, (declared,), measure, "pixels", len(required) == 2)
+    remember(feature, {"unit": unit, "volumes": volumes}, function)
     return function

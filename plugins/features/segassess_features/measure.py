@@ -1,11 +1,12 @@
 """The features stage: from scans to tables."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from segassess_common.class_definitions import of_classes
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import InputError
 from segassess_common.images.masks import Mask
@@ -15,6 +16,7 @@ from segassess_common.overlap.scan import Scan
 from segassess_common.pixel_size import ONE_PIXEL, PixelSize, pixel_size, unsized
 from segassess_common.tables import Tables
 from segassess_common.tables.frames import frame, key_columns
+from segassess_common.tables.schema import NAME_COLUMNS
 from segassess_features.catalogue import Plan, plan
 from segassess_features.engine import Engine
 from segassess_features.options import Options
@@ -120,6 +122,18 @@ def tabulate(measured: Mapping[str, Measured], dataset: Dataset, options: Option
             n=pl.Series(counts, dtype=pl.Int64), distance_unit=pl.Series(units, dtype=pl.String)
         ),
     }
+
+
+def of_one_mask(case: Case, measured: Measured, dataset: Dataset, options: Options) -> pl.DataFrame:
+    """Its rows of `features`. Put together in numpy, so that a forked process can do without polars' threads."""
+    own, parts = plan(options.features, *_kind(case)), sorted(measured.items())
+    columns: dict[str, Any] = {}
+    if dataset.classes:
+        columns["class"] = classes = np.repeat([cls for (_, cls), _ in parts], [len(rows.label) for _, rows in parts])
+        if names := of_classes(dataset.class_names):
+            columns[NAME_COLUMNS["class"]] = pl.Series([*map(names.get, classes.tolist())], dtype=pl.String)
+    columns["label"] = np.concatenate([np.empty(0, np.int64), *(rows.label for _, rows in parts)])
+    return frame(columns | _stack([(own, rows.values) for _, rows in parts], [own]))
 
 
 def _stack(blocks: list[tuple[Plan, np.ndarray]], plans: list[Plan]) -> dict[str, np.ndarray]:

@@ -12,12 +12,14 @@ from segassess_common.class_definitions import ClassesArgument
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.collection.geometry import check_same_shape
 from segassess_common.errors import InputError
+from segassess_common.forks import fork_safe
 from segassess_common.images.arrays import as_array
 from segassess_common.images.intensity import as_intensity
 from segassess_parseg.measure import parseg_tables
 from segassess_parseg.options import Classifier, Metric, Options
 
 
+@fork_safe
 def parseg(
     image: ArrayLike,
     masks: Mapping[str, ArrayLike] | Iterable[ArrayLike],

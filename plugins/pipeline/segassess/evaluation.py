@@ -1,25 +1,33 @@
 """The whole pipeline as one Python call."""
 
-import contextlib
 import logging
 import os
+import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from segassess import pipeline
 from segassess.inputs import open_inputs
 from segassess.options import Options
-from segassess.results import Results
+from segassess.results import Assessed, Results
+from segassess.steps import Pages
+from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.listing import Source
 from segassess_common.collection.methods import GROUND_TRUTH, name_annotators, name_methods
-from segassess_common.declare import input_paths
-from segassess_common.errors import log
+from segassess_common.declare import input_paths, options_of, record_options
+from segassess_common.forks import fork_safe
 from segassess_common.images.formats import split_extension
+from segassess_common.messages import listening
+from segassess_common.parallel import at_work
+from segassess_common.tables import Tables
+from segassess_common.tables.class_names import with_class_names
 from segassess_common.wildcards import expand_wildcards
+from segassess_threshold.options import Backgrounds
 
 ONLY_METHOD = "prediction"
+IN_PYTHON = "(given in Python)"
 
 
 def evaluate(
@@ -68,14 +76,33 @@ def evaluate(
     references = _by_annotator(gt, others + _paths(_members(predictions)))
     others += _paths(references.values())
     methods = _by_method(predictions, others)
-    masks = tempfile.TemporaryDirectory(prefix="segassess-")
-    with contextlib.ExitStack() as on_failure, _collected_warnings() as warnings:
-        on_failure.callback(masks.cleanup)
-        dataset = open_inputs(chosen, references, methods, intensity, background, region_dir)
-        dataset, tables, pages = pipeline.assess(dataset, chosen, Path(masks.name))
-        on_failure.pop_all()
-    paths = others + _paths(methods.values())
-    return Results(tables, pages, list(dict.fromkeys(warnings)), dataset, chosen, masks, paths)
+    record = _record(chosen, background, region_dir)
+    sources, paths = (references, methods, intensity, background, region_dir), others + _paths(methods.values())
+    masks = Path(tempfile.mkdtemp(prefix="segassess-"))
+    try:
+        with at_work(), listening() as messages:
+            dataset, tables, named, pages = _assess(chosen, sources, masks)
+    except BaseException:
+        shutil.rmtree(masks, ignore_errors=True)
+        raise
+    record["warnings"] = list(dict.fromkeys(m.getMessage() for m in messages if m.levelno >= logging.WARNING))
+    return Results(named, Assessed(dataset, tables, pages, chosen, record, masks, paths))
+
+
+@fork_safe
+def _assess(options: Options, sources: tuple, masks: Path) -> tuple[Dataset, Tables, Tables, Pages]:
+    """The tables come without and with the names of classes."""
+    dataset, tables, pages = pipeline.assess(open_inputs(options, *sources), options, masks)
+    return dataset, tables, with_class_names(tables, dataset.class_names), pages
+
+
+def _record(options: Options, background: Source | None, regions: Source | None) -> dict[str, Any]:
+    """The options as the command records them. Sources that have no one path are noted as given."""
+    sources = {"background_dir": background, "region_dir": regions}
+    given = {name: source if source is None else (*_paths([source]), IN_PYTHON)[0] for name, source in sources.items()}
+    record: dict[str, Any] = {}
+    record_options(record, (*options_of(Backgrounds), *options_of(Options)), options.values() | given)
+    return record
 
 
 def _by_annotator(gt: Any, others: list[Path]) -> Mapping[str, Source]:
@@ -121,20 +148,3 @@ def _by_method(predictions: Any, others: list[Path]) -> Mapping[str, Source]:
 
 def _paths(sources: Iterable[object]) -> list[Path]:
     return [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-
-
-@contextlib.contextmanager
-def _collected_warnings() -> Iterator[list[str]]:
-    """A filter, since a handler would stop Python from showing them."""
-    warnings: list[str] = []
-
-    def collect(record: logging.LogRecord) -> bool:
-        if record.levelno >= logging.WARNING:
-            warnings.append(record.getMessage())
-        return True
-
-    log.addFilter(collect)
-    try:
-        yield warnings
-    finally:
-        log.removeFilter(collect)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 from segassess.options import Options
 from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.whole_images import whole_images
-from segassess_common.mask_output import SUFFIX
+from segassess_common.mask_output import mask_file
 
 CANDIDATES, CLEANED, CONSENSUS, RECOMMENDED = map(Path, ("candidates", "cleaned", "consensus", "recommended"))
 
@@ -27,8 +27,8 @@ def mask_files(dataset: Dataset, options: Options, *, truth: bool) -> list[str]:
     folders = [] if truth else [CONSENSUS, RECOMMENDED]
     if not dataset.methods:
         folders += [CANDIDATES / subfolder for subfolder in options.threshold.subfolders.values()]
-    files = [folder / (case.name + SUFFIX) for folder in folders for case in dataset.cases]
+    files = [folder / mask_file(case.name) for folder in folders for case in dataset.cases]
     if options.cleanup.cleans:
         for method, folder in cleaned_folders(dataset.methods or options.threshold.algorithms, Path()).items():
-            files += [folder / (case.mask_names.get(method, case.name) + SUFFIX) for case in dataset.cases]
+            files += [folder / mask_file(case.mask_names.get(method, case.name)) for case in dataset.cases]
     return [file.as_posix() for file in files]

@@ -27,10 +27,12 @@ MOST_CLASSES = 20
 PROVISIONAL = "The pick is provisional: no score here measures accuracy. The questions give a verdict."
 
 
-def summary(tables: Tables, folder: Path, names: Mapping[int, str]) -> str:
+def summary(tables: Tables, folder: Path | None, names: Mapping[int, str]) -> str:
+    """`folder` is where the run was written, if it was."""
+    report = f"\nReport: {folder / PAGE}" if folder else ""
     if "ranking" not in tables:
         pick = "" if "review_ranking" in tables else f"\n{board_text(_recommendations(tables))}\n{PROVISIONAL}\n"
-        return f"{pick}{review_summary(tables, folder)}\nReport: {folder / PAGE}"
+        return f"{pick}{review_summary(tables, folder)}{report}"
     ranking, overall = (_all_strata(tables[name]) for name in ("ranking", "overall"))
     pooled = {} if "annotators" in tables else tables  # each annotator has pooled scores of their own
     standings = overall_standings(Study(tables, [])) if len(overall) > 1 else None
@@ -41,7 +43,7 @@ def summary(tables: Tables, folder: Path, names: Mapping[int, str]) -> str:
     if any(name.endswith(WHOLE_DISTANCES) for name in board.columns):
         verdict = f"{verdict} Distances are in {unit_in_words(tables['region'][UNIT][0])}.".strip()
     boards = "\n".join(map(board_text, [*_by_class(ranking, of_classes(names)), board]))
-    return f"\n{boards}\n{printable(verdict)}\nReport: {folder / PAGE}"
+    return f"\n{boards}\n{printable(verdict)}{report}"
 
 
 def _all_strata(table: pl.DataFrame) -> pl.DataFrame:

@@ -20,7 +20,7 @@ from segassess_common.images.writing import (
     stored_type,
     write_mask,
 )
-from segassess_common.mask_output import SUFFIX
+from segassess_common.mask_output import mask_file
 from segassess_common.options import MaskOptions
 from segassess_common.tables import Tables
 from segassess_recommend.edges import weigh_masks
@@ -78,7 +78,7 @@ def _recommend(
     judged = judge(case, weighing, ours, threads)
     if folder:
         chosen = next((case.predictions[method] for method in judged if judged[method].recommended), None)
-        _write(folder / (case.name + SUFFIX), case, chosen, threads)
+        _write(folder / mask_file(case.name), case, chosen, threads)
     rows = (
         {"image": case.name, "method": m, **judged[m]._asdict(), **weighing.evidence[m]._asdict(), **ours[m]._asdict()}
         for m in sorted(judged)

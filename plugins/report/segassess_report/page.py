@@ -13,7 +13,8 @@ from segassess_common.tables.results import Record
 from segassess_report.blocks import Block, Section
 from segassess_report.folding import folded
 from segassess_report.options import PAGE, Options
-from segassess_report.paper.files import saved_files, saved_names
+from segassess_report.paper.files import gathered, saved_files, saved_names
+from segassess_report.plots.sheet import Sheet
 from segassess_report.plots.svg import svg_element
 from segassess_report.reading.records import version
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
@@ -62,6 +63,26 @@ def saved_figures(study: Study) -> list[str]:
     return saved_names(study, _sections(study))
 
 
+def figure_sheets(study: Study) -> dict[str, Sheet]:
+    """The figures that ``--saveFigures`` writes, by name."""
+    return gathered(study, _sections(study))[0]
+
+
+def verdict_blocks(study: Study) -> list[Block]:
+    """The page's first section."""
+    return list(annotators.with_scope(study, "verdict", _verdicts(study)[0]))
+
+
+def _verdicts(study: Study) -> tuple[list[Block], list[Block]]:
+    """By the best evidence, and by any other."""
+    by_answers, automatic = [*answered.blocks(study)], [*no_reference.blocks(study)]
+    if study.has(*WITH_TRUTH):
+        first, other = [*leaderboard.blocks(study)], [*by_answers, *automatic]
+    else:
+        first, other = (by_answers, automatic) if by_answers else (automatic, [])
+    return [*first[:1], *notices.summary(study), *first[1:2], *notices.cost_of_binary(study), *first[2:]], other
+
+
 def _sections(study: Study) -> list[Section]:
     """In the order of the page. Those that the tables have nothing for are left out."""
     if not study.has(*WITH_TRUTH, *WITHOUT_TRUTH, "selection", "review_ranking"):
@@ -71,17 +92,9 @@ def _sections(study: Study) -> list[Section]:
             "Give the --outDir of run, pixel, region, histogram, compare, selection, parseg, consensus or recommend, "
             "or of review with --answers."
         )
-    by_answers, automatic = [*answered.blocks(study)], [*no_reference.blocks(study)]
-    if study.has(*WITH_TRUTH):
-        verdict, without_reference = [*leaderboard.blocks(study)], [*by_answers, *automatic]
-    else:
-        verdict, without_reference = (by_answers, automatic) if by_answers else (automatic, [])
+    verdict, without_reference = _verdicts(study)
     contents: list[tuple[str, str, Iterable[Block]]] = [
-        (
-            "verdict",
-            "Verdict",
-            [*verdict[:1], *notices.summary(study), *verdict[1:2], *notices.cost_of_binary(study), *verdict[2:]],
-        ),
+        ("verdict", "Verdict", verdict),
         ("scores", "Scores", scores.blocks(study)),
         ("average-precision", "Average precision", coco.blocks(study)),
         ("failures", "How they fail", failures.blocks(study)),
@@ -99,7 +112,7 @@ def _sections(study: Study) -> list[Section]:
     return [section for section in sections if section.blocks]
 
 
-def _html(study: Study, sections: list[Section]) -> bytes:
+def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("segassess_report"),
         autoescape=True,
@@ -111,6 +124,10 @@ def _html(study: Study, sections: list[Section]) -> bytes:
         "kind": lambda block: type(block).__name__,
         "svg": svg_element,
     }
+    return environment
+
+
+def _html(study: Study, sections: list[Section]) -> bytes:
     facts = {"method": len(study.methods), "image": len(study.images)}
     if study.wholes:
         facts |= {
@@ -129,7 +146,8 @@ def _html(study: Study, sections: list[Section]) -> bytes:
     for budget in BUDGETS:
         # A file's name need not be valid Unicode.
         page = (
-            environment.get_template("page.html")
+            templates()
+            .get_template("page.html")
             .render(content, viewer=Viewer(sections, budget))
             .encode(errors="replace")
         )

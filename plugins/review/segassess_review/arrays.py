@@ -11,6 +11,7 @@ import polars as pl
 from segassess_common.collection.listing import Source
 from segassess_common.collection.opening import open_dataset
 from segassess_common.errors import InputError
+from segassess_common.forks import fork_safe
 from segassess_review.answers import read_answers
 from segassess_review.options import Options
 from segassess_review.review import Review, review_dataset
@@ -29,6 +30,7 @@ def review(
     ask: Literal["auto", "outlines", "points"] = ...,
     **options: Any,
 ) -> Review: ...
+@fork_safe
 def review(
     images: Source,
     predictions: Mapping[str, Source],

@@ -9,14 +9,18 @@ from segassess_common.tables import Tables
 from segassess_review.options import PAGE
 
 
-def review_summary(tables: Tables, folder: Path) -> str:
+def review_summary(tables: Tables, folder: Path | None) -> str:
     """The ranking and the verdict, if there are answers; and what to do next."""
     lines = []
     if (ranking := tables.get("review_ranking")) is not None:
         title = "Dice" if ranking["metric"][0] == "dice" else "F1"
         board = ranking.select("method", pl.col("score").alias(title), low="score_low", high="score_high")
         lines += ["", board_text(board), *_verdict(ranking)]
-    if questions := len(tables["review"]):
+    questions = len(tables["review"])
+    if questions and folder is None:
+        lines.append(f"{questions:,} question(s): .write(folder) saves them as {PAGE}.")
+        lines.append('Answer them in a browser, and run this again with answers="answers.csv".')
+    elif questions and folder:
         lines.append(f"{questions:,} question(s): {folder / PAGE}")
         lines.append("Answer them in a browser, and run this again with --answers answers.csv.")
     return "\n".join(lines)

@@ -13,6 +13,7 @@ from segassess_common.declare import input_paths
 from segassess_common.drawn.finding import find_windows
 from segassess_common.drawn.names import DrawnWindow, parse_name, short_checksum, size_checksum
 from segassess_common.errors import InputError, first_few
+from segassess_common.forks import fork_safe
 from segassess_common.images.windows import corner
 from segassess_common.output import output_folder
 from segassess_common.output.plans import TABLE_SUFFIXES
@@ -50,6 +51,7 @@ class Windows:
     def write(self, folder: Path) -> None:
         write_drafts(self.drafts, self.dataset, self.options.min_area, folder)
 
+    @fork_safe
     def save(self, folder: str | os.PathLike) -> None:
         """Write what the command writes: the table, and under ``regions/`` the crops, drafts and files for QuPath."""
         with output_folder(folder, "review", inputs=input_paths(self.options), writes=self.files) as output:

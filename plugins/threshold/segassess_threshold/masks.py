@@ -14,7 +14,7 @@ from segassess_common.errors import first_few, log
 from segassess_common.images.image import Window
 from segassess_common.images.masks import Mask
 from segassess_common.images.writing import binary_pixels, write_masks, written_mask
-from segassess_common.mask_output import SUFFIX
+from segassess_common.mask_output import mask_file
 from segassess_common.tables import Tables
 from segassess_threshold.options import Options
 from segassess_threshold.segment import Thresholds, find_thresholds
@@ -57,7 +57,7 @@ def _threshold_case(case: Case, options: Options, folder: Path, threads: int) ->
         counts.append([np.count_nonzero(mask) for mask in masks])
         return [binary_pixels(mask) for mask in masks]
 
-    paths = {name: folder / subfolder / (case.name + SUFFIX) for name, subfolder in options.subfolders.items()}
+    paths = {name: folder / subfolder / mask_file(case.name) for name, subfolder in options.subfolders.items()}
     write_masks(list(paths.values()), case.shape, np.uint8, pixels, case.intensity.image.geometry, threads=threads)
     fractions = (np.sum(counts, axis=0) / math.prod(case.shape)).tolist()
     rows = [_row(case.name, name, found, fraction) for name, fraction in zip(paths, fractions, strict=True)]

@@ -18,7 +18,7 @@ def board_text(board: "pl.DataFrame") -> str:
         )
     for row in board.iter_rows():
         table.add_row(*map(_cell, row))
-    console = Console()
+    console = Console(force_jupyter=False)
     with console.capture() as captured:
         console.print(table)
     return captured.get()

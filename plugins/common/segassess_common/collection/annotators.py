@@ -2,9 +2,7 @@
 
 import contextlib
 import dataclasses
-import logging
 import os
-import threading
 from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,6 +15,7 @@ from segassess_common.collection.roles import UNPARTNERED
 from segassess_common.collection.shared_images import Cases, check_alike, under_shared_names
 from segassess_common.collection.tracking_challenge import is_challenge_truth
 from segassess_common.errors import InputError, first_few, log
+from segassess_common.messages import listening
 from segassess_common.options import ScanOptions, by_folder
 
 Options = TypeVar("Options", bound=ScanOptions)
@@ -98,23 +97,14 @@ def _options_for(annotator: str, options: Options) -> Options:
 
 @contextlib.contextmanager
 def _speaking_of(annotator: str) -> Iterator[dict[str, int]]:
-    """Names the annotator in an error, and holds back this thread's messages, most of which the others would repeat."""
+    """Names the annotator in an error, and holds back the messages, most of which the others would repeat."""
     held: dict[str, int] = {}  # the level of each
-    caller = os.getpid(), threading.get_ident()  # a forked worker inherits the filter, and the thread's id
-
-    def hold(record: logging.LogRecord) -> bool:
-        if (os.getpid(), threading.get_ident()) != caller:
-            return True
-        held[record.getMessage()] = record.levelno
-        return False
-
-    log.filters.insert(0, hold)  # ahead of any filter that collects warnings
     try:
-        yield held
+        with listening(hold=True) as records:
+            yield held
     except InputError as error:
         raise InputError(_with(annotator, str(error))) from error
-    finally:
-        log.removeFilter(hold)
+    held |= {record.getMessage(): record.levelno for record in records}
 
 
 def _repeat(said: Mapping[str, dict[str, int]], joined: Annotated) -> None:

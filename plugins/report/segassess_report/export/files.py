@@ -12,6 +12,7 @@ import polars as pl
 from segassess_common.collection.annotators import Annotated
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import InputError, first_few, log
+from segassess_common.file_names import file_stem
 from segassess_common.images.masks import empty_mask
 from segassess_common.output import OutputFolder
 from segassess_common.overlap.class_scans import scan_classes
@@ -72,7 +73,8 @@ def _exports(study: Study) -> Iterator[Export]:
         for case in own.cases:
             if methods := [method for method in case.predictions if (method, case.name) in measured]:
                 export.cases[case.image].append(case)
-                export.stems[case.image] |= {method: f"{root}/{folders[method]}/{case.image}" for method in methods}
+                stem = file_stem(case.image)
+                export.stems[case.image] |= {method: f"{root}/{folders[method]}/{stem}" for method in methods}
         yield export
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from segassess_common.collection.dataset import Case
 from segassess_common.images.formats import open_file
 from segassess_common.images.masks import Mask
-from segassess_common.mask_output import SUFFIX
+from segassess_common.mask_output import mask_file
 from segassess_common.tables.results import Record
 from segassess_consensus.options import SUBFOLDER
 
@@ -21,6 +21,6 @@ def consensus_folders(tables: Iterable[Path], records: Sequence[Record]) -> list
 
 
 def consensus_mask(folders: Sequence[Path], image: str, case: Case) -> Mask | None:
-    path = next((path for folder in folders if (path := folder / (image + SUFFIX)).is_file()), None)
+    path = next((path for folder in folders if (path := folder / mask_file(image)).is_file()), None)
     found = open_file(path)[0] if path else None
     return Mask(found, (0,)) if found and found.shape == case.shape else None

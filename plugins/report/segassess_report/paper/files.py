@@ -18,17 +18,17 @@ from segassess_report.sections.selection import weight_figures
 
 
 def saved_files(study: Study, sections: Sequence[Section], workers: int, out_dir: Path | None) -> dict[str, bytes]:
-    sheets, tables = _gathered(study, sections)
+    sheets, tables = gathered(study, sections)
     files = figure_files(sheets, workers, out_dir)
     return files | {name: content for table in tables for name, content in table_files(table).items()}
 
 
 def saved_names(study: Study, sections: Sequence[Section]) -> list[str]:
-    sheets, tables = _gathered(study, sections)
+    sheets, tables = gathered(study, sections)
     return [*figure_names(sheets), *(name for table in tables for name in table_names(table))]
 
 
-def _gathered(study: Study, sections: Sequence[Section]) -> tuple[dict[str, Sheet], list[PaperTable]]:
+def gathered(study: Study, sections: Sequence[Section]) -> tuple[dict[str, Sheet], list[PaperTable]]:
     extras = list(_only_saved(study))
     on_page = (figure for section in sections for figure in _figures(section.blocks))
     sheets = {each.name: each.sheet for each in (*on_page, *extras) if isinstance(each, Figure)}

@@ -14,11 +14,15 @@ from segassess_report.plots.svg import svg_file
 
 
 def figure_files(sheets: Mapping[str, Sheet], workers: int, out_dir: Path | None) -> dict[str, bytes]:
+    contents = [*map(svg_file, sheets.values()), *png_contents(list(sheets.values()), workers, out_dir)]
+    return dict(zip(figure_names(sheets), contents, strict=True))
+
+
+def png_contents(sheets: list[Sheet], workers: int, out_dir: Path | None) -> list[bytes]:
     with _cache_outside(out_dir):
         from segassess_report.plots.png import png_files  # matplotlib chooses its cache's folder on import
 
-    contents = [*map(svg_file, sheets.values()), *png_files(list(sheets.values()), workers)]
-    return dict(zip(figure_names(sheets), contents, strict=True))
+    return png_files(sheets, workers)
 
 
 def figure_names(sheets: Mapping[str, Sheet]) -> list[str]:
