@@ -160,7 +160,7 @@ def test_a_run_names_its_classes_everywhere_and_shards_agree(tmp_path, folders):
         segassess("report", tmp_path / "page", results=tmp_path / results, **folders)
         page = (tmp_path / "page" / "report.html").read_text()
         assert all(f"{html.escape(name)}: " in page for name in names)
-        assert page.count("data:image/jpeg") >= 2 * len(names)
+        assert page.count("data:image/png") >= 2 * len(names)
         assert "The gallery leaves out" not in page
 
 

@@ -44,11 +44,12 @@ def test_one_slide_with_eight_rectangles_gets_a_verdict_about_that_slide(tmp_pat
     assert done.table("overall").select("method", "best", "unit", "n_units").row(0) == ("exact", True, "region", 8)
     for words in ("in 8 regions of 1 image", "Regions of one image speak for that image", "over 8 regions"):
         assert words in page(done)
-    assert "p1_region8f1_iou50 1.000 overall; rows 119–180, columns 319–380" in re.sub(r"\n\s*", "", page(done))
+    caption = "p1_region8F1 at IoU 0.5: 1.000 overall; rows 119–180, columns 319–380"
+    assert caption in re.sub(r"\n\s*", "", page(done))
     (options.pop("regionDir") / "p1.tif").unlink()  # the record has the boxes
     again = segassess("report", tmp_path / "again", results=done.out, show="p1", **options)
-    pictures = [re.findall(r"base64,[^\"']+", (each.out / "report.html").read_text("utf-8")) for each in (done, again)]
-    assert len(pictures[0]) >= 32
+    pictures = [re.findall(r"base64,[\w+/]+", (each.out / "report.html").read_text("utf-8")) for each in (done, again)]
+    assert len(pictures[0]) == 8 + 2 * 8  # each region once, and each method over it
     assert pictures[0] == pictures[1]
 
 

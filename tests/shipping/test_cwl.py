@@ -76,7 +76,7 @@ def test_the_sharded_workflow_gives_the_tables_of_run_for_several_annotators_in_
     names = assert_same_tables(out, run_directly(tmp_path, options))
     assert {"image_groups.csv", "annotators.csv", "objects.csv", "features.csv"} <= names
     page = (out / "report.html").read_text(encoding="utf-8")
-    assert "Worst images" in page
+    assert "Worst regions" in page
     assert "in 6 regions of 3 images" in page
 
 
