@@ -10,12 +10,24 @@ import os
 import shutil
 import subprocess
 import time
+from pathlib import Path
 
 import pytest
 
+
+def is_snap(command):
+    """Or Ubuntu's script that stands for one. A snap has its own /tmp, and so cannot open the tests' pages."""
+    with Path(command).open("rb") as file:
+        return Path(command).resolve().name == "snap" or b"/snap/bin/" in file.read(1000)
+
+
+def installed(*names):
+    return next((command for command in map(shutil.which, names) if command and not is_snap(command)), None)
+
+
 playwright = pytest.importorskip("playwright.sync_api")
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+CHROMIUM = installed("chromium", "chromium-browser", "google-chrome")
+FIREFOX = installed("firefox-esr", "firefox")
 OFFLINE = ("gpu", "quic", "background-networking", "component-update", "sync")
 FIREFOX_OFFLINE = {
     "network.dns.disabled": True,
