@@ -116,7 +116,14 @@ inputs:
   intPattern: {type: 'string?', label: Image pattern, doc: File pattern for the intensity images alone.}
   axes: {type: 'string?', label: Axes, doc: 'Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume,
       ZYX.'}
-  channel: {type: 'long?', label: Image channel, doc: 'Channel of the intensity images, from 0.'}
+  channel:
+    type:
+    - 'null'
+    - long
+    - {type: array, items: long}
+    label: Image channels
+    doc: 'Channels of the intensity images, from 0, such as 1 or 0,2. Each gets features of its own. Default: all, with RGB
+      as one grey.'
   maskChannel: {type: 'long?', label: Mask channel, doc: 'Channel of the masks, from 0.'}
   onError:
     type:

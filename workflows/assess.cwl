@@ -128,7 +128,14 @@ inputs:
     doc: 'partial: only some objects are annotated, so predictions that lie on none do not count. auto: partial for the Cell
       Tracking Challenge''s man_seg files. Default: auto.'
   dropBorder: {type: 'boolean?', label: Drop border objects, doc: Leave out objects that the image's edge cuts.}
-  channel: {type: 'long?', label: Image channel, doc: 'Channel of the intensity images, from 0.'}
+  channel:
+    type:
+    - 'null'
+    - long
+    - {type: array, items: long}
+    label: Image channels
+    doc: 'Channels of the intensity images, from 0, such as 1 or 0,2. Each gets features of its own. Default: all, with RGB
+      as one grey.'
   minArea: {type: 'long?', label: Smallest object, doc: 'Objects of fewer pixels are not matched or measured. Default: 3.'}
   match:
     type:

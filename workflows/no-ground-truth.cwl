@@ -52,7 +52,14 @@ inputs:
   sauvolaK: {type: 'double?', label: Sauvola k, doc: 'Sauvola''s k. A higher one asks for more contrast. Default: 0.2.'}
   axes: {type: 'string?', label: Axes, doc: 'Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume,
       ZYX.'}
-  channel: {type: 'long?', label: Image channel, doc: 'Channel of the intensity images, from 0.'}
+  channel:
+    type:
+    - 'null'
+    - long
+    - {type: array, items: long}
+    label: Image channels
+    doc: 'Channels of the intensity images, from 0, such as 1 or 0,2. Each gets features of its own. Default: all, with RGB
+      as one grey.'
   onError:
     type:
     - 'null'

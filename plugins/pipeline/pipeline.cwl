@@ -135,10 +135,14 @@ inputs:
     doc: 'Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume, ZYX.'
     inputBinding: {prefix: --axes=, separate: false}
   channel:
-    type: long?
-    label: Image channel
-    doc: Channel of the intensity images, from 0.
-    inputBinding: {prefix: --channel=, separate: false}
+    type:
+    - 'null'
+    - long
+    - {type: array, items: long}
+    label: Image channels
+    doc: 'Channels of the intensity images, from 0, such as 1 or 0,2. Each gets features of its own. Default: all, with RGB
+      as one grey.'
+    inputBinding: {prefix: --channel=, separate: false, itemSeparator: ','}
   maskChannel:
     type: long?
     label: Mask channel

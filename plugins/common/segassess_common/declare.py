@@ -262,8 +262,8 @@ def _describe(field: dataclasses.Field, section: str) -> Option:
 
 
 def _checked(declared: Option, value: Any) -> Any:
-    if value is declared.default:
-        return value
+    if value is declared.default or (value is None and declared.default == ()):
+        return declared.default
     if declared.number and isinstance(value, Mapping):
         value = ",".join(itertools.starmap(entry_of, value.items()))
     if not declared.many:

@@ -148,8 +148,13 @@ class ImageOptions(FilePattern, Workers):
         title="Axes",
         help="Axes of stacks that do not name theirs, such as TYX or CYX. Default: a volume, ZYX.",
     )
-    channel: int | None = option(
-        None, title="Image channel", help="Channel of the intensity images, from 0.", low=0, needs={"int_dir"}
+    channel: tuple[int, ...] = option(
+        (),
+        title="Image channels",
+        help="Channels of the intensity images, from 0, such as 1 or 0,2. Each gets features of its own. Default: all, "
+        "with RGB as one grey.",
+        low=0,
+        needs={"int_dir"},
     )
     mask_channel: int | None = option(
         None,

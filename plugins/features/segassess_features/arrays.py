@@ -29,7 +29,7 @@ def measure(
     grey_levels: int = 32,
     neighbour_distance: float = 5.0,
     gabor_wavelength: float = 4.0,
-    channel: int | None = None,
+    channel: int | Sequence[int] = (),
     ignore: ArrayLike | None = None,
     ignore_label: int | None = None,
     mask_type: str = "auto",
@@ -60,7 +60,7 @@ def measure(
     neighbour_distance, gabor_wavelength
         In pixels: the widest gap between neighbours, and the period of the Gabor filters.
     channel
-        Measure only this channel of the image.
+        Measure only these channels of the image. With several, intensity columns end in ``_c0``, ``_c1`` and so on.
     ignore, ignore_label, mask_type, background_label, input_classes, classes, threshold, axes, mask_channel, workers
         As in `pixel_metrics`.
 
@@ -96,7 +96,7 @@ def _case(labels: ArrayLike, intensity: ArrayLike | None, ignore: ArrayLike | No
     case = Case("image", mask.image.shape, {}, {GROUND_TRUTH: mask}, ignore=ignored_areas(ignore, options))
     if intensity is not None:
         image = array_image(intensity, "The intensity image", options.axes)
-        case = case._replace(intensity=as_intensity(image, options.channel, all_channels=True))
+        case = case._replace(intensity=as_intensity(image, options.channel, all_channels=True, axes=options.axes))
     for image in case.images:
         check_same_shape(mask.image, image)
     return case

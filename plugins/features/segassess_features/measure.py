@@ -98,7 +98,7 @@ def _spacing(case: Case, mask: Mask, options: Options) -> tuple[float, float, fl
 
 def _kind(case: Case) -> tuple[int, int]:
     """The case's dimensions and intensity channels. Colours make one grey channel."""
-    channels = 0 if not case.intensity else 1 if case.intensity.image.colour else len(case.intensity.channels)
+    channels = 0 if not case.intensity else 1 if case.intensity.colour else len(case.intensity.channels)
     return 3 if case.shape[0] > 1 else 2, channels
 
 
@@ -115,7 +115,7 @@ def tabulate(measured: Mapping[str, Measured], dataset: Dataset, options: Option
     kinds = sorted({kind for _, kind, _ in entries}, reverse=True)
     plans = {kind: plan(options.features, *kind) for kind in kinds}
     labels = np.concatenate([np.empty(0, np.int64), *(rows.label for _, _, rows in entries)])
-    values = _stack([(plans[kind], rows.values) for _, kind, rows in entries], list(plans.values()))
+    values = _stack([(plans[kind], rows.values) for _, kind, rows in entries], list(plans.values()), options)
     return {
         "features": key_columns(keys, counts).hstack(frame({"label": labels, **values})),
         "features_images": key_columns(keys).with_columns(
@@ -133,10 +133,10 @@ def of_one_mask(case: Case, measured: Measured, dataset: Dataset, options: Optio
         if names := of_classes(dataset.class_names):
             columns[NAME_COLUMNS["class"]] = pl.Series([*map(names.get, classes.tolist())], dtype=pl.String)
     columns["label"] = np.concatenate([np.empty(0, np.int64), *(rows.label for _, rows in parts)])
-    return frame(columns | _stack([(own, rows.values) for _, rows in parts], [own]))
+    return frame(columns | _stack([(own, rows.values) for _, rows in parts], [own], options))
 
 
-def _stack(blocks: list[tuple[Plan, np.ndarray]], plans: list[Plan]) -> dict[str, np.ndarray]:
+def _stack(blocks: list[tuple[Plan, np.ndarray]], plans: list[Plan], options: Options) -> dict[str, np.ndarray]:
     """Columns by name. Where images differ in kind, each leaves empty the columns that it lacks."""
     place = {column: row for row, column in enumerate(dict.fromkeys(c for p in plans for c in p.columns))}
 
@@ -148,4 +148,7 @@ def _stack(blocks: list[tuple[Plan, np.ndarray]], plans: list[Plan]) -> dict[str
     alike = [values if len(plans) == 1 else widened(own, values) for own, values in blocks]
     table = alike[0] if len(alike) == 1 else np.concatenate([np.empty((len(place), 0)), *alike], axis=1)
     several = any(p.channels > 1 for p in plans)
-    return {f"{name}_c{c}" if several and c is not None else name: table[row] for (name, c), row in place.items()}
+    number = sorted(set(options.channel)) or range(max((p.channels for p in plans), default=0))  # in the image
+    return {
+        f"{name}_c{number[c]}" if several and c is not None else name: table[row] for (name, c), row in place.items()
+    }

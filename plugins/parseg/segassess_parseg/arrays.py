@@ -1,6 +1,6 @@
 """PARSEG on arrays."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ def parseg(
     subsets: int | None = None,
     repeats: int = 100,
     seed: int = 0,
-    channel: int | None = None,
+    channel: int | Sequence[int] = (),
     mask_type: str = "auto",
     background_label: int | None = None,
     input_classes: int = 1,
@@ -58,7 +58,7 @@ def parseg(
     subsets, repeats, seed
         The random subsets of the pixels (by default one per 320,000), the splits for each score, and their seed.
     channel
-        Use only this channel of the image.
+        Use only these channels of the image.
     mask_type, background_label, input_classes, classes, threshold, axes, mask_channel, workers
         As in `pixel_metrics`.
 
@@ -104,4 +104,9 @@ def _case(pixels: np.ndarray, masks: dict[str, np.ndarray], options: Options) ->
     predictions = {name: array_mask(array, f"Mask {name}", options) for name, array in masks.items()}
     for mask in predictions.values():
         check_same_shape(image, mask.image)
-    return Case("image", image.shape, predictions, intensity=as_intensity(image, options.channel, all_channels=True))
+    return Case(
+        "image",
+        image.shape,
+        predictions,
+        intensity=as_intensity(image, options.channel, all_channels=True, axes=options.axes),
+    )

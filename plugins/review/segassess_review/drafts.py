@@ -57,9 +57,7 @@ def write_drafts(drafts: list[Draft], dataset: Dataset, min_area: int, folder: P
         for window, _, method, _ in by_image[case.name]:
             objects = scanned[method] = scanned[method] or find_objects(case.predictions[method], threads)
             labels, classes = _labels(objects, window, min_area)
-            crops.write_image(
-                folder / CROPS / f"{window.name}.tif", read(window.box), colour=case.intensity.image.colour
-            )
+            crops.write_image(folder / CROPS / f"{window.name}.tif", read(window.box), colour=case.intensity.colour)
             crops.write_draft(folder / LABELS / f"{window.name}.tif", labels if classes is None else classes[labels])
             if _suits_qupath(case):
                 features += [*_marks(window), *_outlines(labels[0], classes, window, dataset)]

@@ -63,7 +63,7 @@ class _Plane(NamedTuple):
 
 def show(case: Case, subjects: Iterable[Subject]) -> list[Shown]:
     assert case.intensity
-    read, colour = case.intensity.reader(CACHE_BYTES), case.intensity.image.colour
+    read, colour = case.intensity.reader(CACHE_BYTES), case.intensity.colour
     geometry = first_geometry(case.intensity, *case.predictions.values())
     spacing = np.divide(geometry.spacing, geometry.spacing[2]) if geometry else np.ones(3)
     found, contexts = [], {}

@@ -43,7 +43,7 @@ def roles_of(
         return lambda image: as_mask(image, options.mask_channel, meaning)
 
     def picture(image: Image) -> Intensity:
-        return as_intensity(image, options.channel, all_channels=all_channels)
+        return as_intensity(image, options.channel, all_channels=all_channels, axes=options.axes)
 
     def backdrop(image: Image) -> Intensity:
         return picture(image) if image.in_colour().channels > 1 else as_intensity(image)

@@ -1,20 +1,28 @@
 """An image read for its intensities."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from segassess_common.errors import InputError
+from segassess_common.images.arrays import ArrayImage
 from segassess_common.images.image import Image, Read
 
 
 class Intensity(NamedTuple):
     image: Image
-    channels: tuple[int, ...]  # alpha only if it was chosen
+    channels: tuple[int, ...]  # alpha only if it was chosen; in rising order
+    colour: bool = False  # the channels are one picture's, and make one grey
 
     def reader(self, cache_bytes: int = 0) -> Read:
         """A function that gives a window as a (z, y, x, channel) array."""
-        return self.image.reader(self.channels, cache_bytes)
+        span = tuple(range(self.channels[0], self.channels[-1] + 1))  # images read only consecutive channels
+        read = self.image.reader(span, cache_bytes)
+        if span == self.channels:
+            return read
+        kept = [channel - span[0] for channel in self.channels]
+        return lambda window: read(window).take(kept, axis=-1)
 
     def grey_reader(self, cache_bytes: int = 0) -> Read:
         """A function that gives a window as a (z, y, x) array: the one channel, or the mean of several."""
@@ -37,19 +45,28 @@ def difference(image: np.ndarray, background: np.ndarray) -> np.ndarray:
     return grey(np.abs(np.subtract(image, background, dtype=np.float64)))
 
 
-def as_intensity(image: Image, channel: int | None = None, *, all_channels: bool = False) -> Intensity:
-    """With `all_channels`, a stage that can use every channel need not be told which one."""
+def as_intensity(
+    image: Image, channel: int | Sequence[int] | None = None, *, all_channels: bool = False, axes: str | None = None
+) -> Intensity:
+    """With `all_channels`, a stage that can use every channel need not be told which one.
+
+    An array is in colour only by its shape, so for such a stage `axes` that end in C say that it is not.
+    """
     if image.drawn:
         raise InputError(f"{image.source} holds outlines, not intensities. Give the image that they were drawn on.")
     image = image.in_colour()
-    if channel and image.channels == 1:
+    chosen = sorted({channel} if isinstance(channel, int) else {*(channel or ())})
+    if any(chosen) and image.channels == 1:
         hint = " If its first axis holds channels, give --axes CYX." if image.guessed_volume else ""
-        raise InputError(f"{image.source} has only one channel, so --channel {channel} is not in it.{hint}")
-    if all_channels and channel is None and not image.colour:
-        return Intensity(image, tuple(range(image.channels)))
-    if channel is None and image.colour:
-        return Intensity(image, (0,) if image.channels == 2 else (0, 1, 2))
-    return Intensity(image, (pick_channel(image, channel, "--channel"),))
+        raise InputError(f"{image.source} has only one channel, so --channel {chosen[-1]} is not in it.{hint}")
+    if len(chosen) > 1 and not all_channels:
+        raise InputError(f"One channel of {image.source} is needed here, and --channel names {len(chosen)}. Give one.")
+    if chosen:
+        return Intensity(image, tuple(pick_channel(image, number, "--channel") for number in chosen))
+    separate = all_channels and isinstance(image, ArrayImage) and (axes or "").upper().endswith("C")
+    if image.colour and not separate:
+        return Intensity(image, (0,) if image.channels == 2 else (0, 1, 2), colour=True)
+    return Intensity(image, tuple(range(image.channels)) if all_channels else (pick_channel(image, None, "--channel"),))
 
 
 def pick_channel(image: Image, channel: int | None, flag: str) -> int:

@@ -181,6 +181,14 @@ def _coverage(study: Study, source: Source) -> Iterator[str]:
         yield "The ground truth was taken to be complete."
 
 
+def _channels(study: Study, source: Source) -> Iterator[str]:
+    given = source.get("channel")
+    numbers = sorted({given} if isinstance(given, int) else {*(given or ())})  # 0.1 recorded one number
+    if numbers:
+        wording = "Channels {} of the images were used" if len(numbers) > 1 else "Channel {} of the images was used"
+        yield say(wording + ", counting from 0.", names(numbers))
+
+
 def _regions(study: Study, sources: list[Source]) -> Iterator[str]:
     if any(source.get("regionDir") for source in sources):
         yield "Only the regions marked as completely annotated were scored."
@@ -207,7 +215,7 @@ CLAUSES = (
     when_set(READING_MASKS, "predPattern", "The predictions were in the files named like {}."),
     when_set(READING, "intPattern", "The images were the files named like {}."),
     when_set(READING, "axes", "Stacks that did not name their axes were read as {}."),
-    when_set(READING, "channel", "Channel {} of the images was used, counting from 0."),
+    Clause(READING, ["channel"], by_source(_channels)),
     when_set(READING_MASKS, "maskChannel", "Channel {} of the masks was used, counting from 0."),
     when_set(["threshold"], "backgroundDir", "Each image was replaced by its difference from a second backdrop."),
     Clause(["threshold"], ["algorithm", "sauvolaRadius", "sauvolaK", "foreground"], by_source(_thresholds)),
