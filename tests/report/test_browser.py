@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from segassess import evaluate
 from tests.browser import DESKTOP, PHONE, ChromiumTab, browser, firefox, visit  # noqa: F401
 from tests.report.pages import compared, page_of, pixel_results, write_collection
-from tests.support import segassess
+from tests.support import random_pair, segassess
 
 LONG = "cellpose_cyto3_finetuned_on_our_own_data_diameter30_epoch{}_flow0.4"
 TWELVE = [
@@ -136,3 +137,12 @@ def test_the_colour_key_never_covers_the_menu(browser, tmp_path):  # noqa: F811
             for name in ("nav", ".key")
         )
         assert max(menu["bottom"], 0) <= key["top"] < 100
+
+
+def test_the_annotators_band_is_not_hidden_behind_the_page(visit, tmp_path):  # noqa: F811
+    pairs = {f"i{seed}": random_pair(seed) for seed in range(6)}
+    ann, bo = ({name: pair[side] for name, pair in pairs.items()} for side in (0, 1))
+    evaluate({"ann": ann, "bo": bo}, {"m": ann}).write(tmp_path)
+    tab = visit(tmp_path / "report.html")
+    x, y = tab.middle_of(".banded i")
+    assert Image.open(io.BytesIO(tab.screenshot())).getpixel((x, y + 10))[:3] == (0xDD, 0xE2, 0xE8)

@@ -23,7 +23,7 @@ def test_the_nuclei_get_the_known_verdict(tmp_path):
     for statement in (
         "classical scores 0.549 on object f1_iou50",
         "0.021 ahead of unet.",
-        "it also leads, with 0.436 against 0.370 for unet",  # 2 × 1355 / (4152 + 2070), and 2 × 1142 / (4152 + 2018)
+        "classical also leads, with 0.436 against 0.370 for unet",  # 2 × 1355 / (4152 + 2070); 2 × 1142 / (4152 + 2018)
         "Friedman’s p = 0.000531",
         "classical unet-dice +0.035 44 16 0.00273 0.0164",
         "your count of objects would be off by −50%",  # 2,070 of 4,152

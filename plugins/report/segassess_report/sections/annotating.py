@@ -33,10 +33,10 @@ def forecast(more: int | None, units: int, unit: str, *, too_few: bool, reach: f
         return ""
     if more is None:
         advice = "A wider --margin may show" if margin else "Give --margin to ask"
-        bound = f" The lead is at most {number(reach)}." if reach else ""
+        bound = f" It is at most {number(reach)}." if reach else ""
         return (
-            "The leaders look equal on these data, and even several times as much annotation may not separate them."
-            f"{bound} {advice} {'that' if margin else 'whether'} either is good enough."
+            f"The lead is too small to tell from chance.{bound} A verdict would take about eight times as much "
+            f"annotation or more, and may never come. {advice} {'that' if margin else 'whether'} either is good enough."
         )
     if unit == BLOCK:
         amount = f"about {_rounded(1 + more / units):g} times as many objects"

@@ -131,7 +131,8 @@ def _pooled(board: Standings, unit: str) -> Markup:
     against = say(" against {} for {}", number(second.pooled), second.method) if second else ""
     if len(board.leaders) > 1:
         return say("{} {} leads, with {}{}.", start, methods[0], score, against)
-    return say("{} it {}leads, with {}{}.", start, "" if board.leader.mean is None else "also ", score, against)
+    also = "" if board.leader.mean is None else "also "
+    return say("{} {} {}leads, with {}{}.", start, methods[0], also, score, against)
 
 
 def certainty(board: Standings, unit: str, alpha: float | None) -> list[Markup]:
