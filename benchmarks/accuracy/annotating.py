@@ -62,7 +62,7 @@ def rates(study: Study, studies: int, seed: int = 0) -> dict[str, float]:
 
 
 def followed(errors: Errors, first: int, studies: int, *, windows: bool, seed: int = 0) -> dict[str, float]:
-    """In percent: of the open verdicts, how many look equal; of the others, how many the forecast settles."""
+    """In percent: of the open verdicts, how many lead too little; of the others, how many the forecast settles."""
     random, rows = np.random.default_rng(seed), []
     for _ in range(studies):
         tiles = slides.collection(random, errors)
@@ -73,7 +73,7 @@ def followed(errors: Errors, first: int, studies: int, *, windows: bool, seed: i
 
         if (more := after(first)["more_units"][0]) != 0:
             settled = None if more is None else float(after(first + more)["best"].any())
-            rows.append({"look equal": float(more is None), "settled": settled})
+            rows.append({"too small": float(more is None), "settled": settled})
     return {"open": 100 * len(rows) / studies} | (100 * pl.DataFrame(rows).mean()).row(0, named=True)
 
 
