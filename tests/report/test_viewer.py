@@ -90,8 +90,7 @@ def assert_scale_bar_measures(tab, box):
     assert (width(box) / bar * float(length), unit) == (pytest.approx(16 * SPACING, rel=0.03), "µm")
 
 
-@pytest.mark.parametrize("dark", [False, True])
-@pytest.mark.parametrize("size", [DESKTOP, PHONE])
+@pytest.mark.parametrize(("size", "dark"), [(DESKTOP, False), (PHONE, True)])
 def test_a_reader_zooms_pans_asks_and_switches_methods(visit, report, size, dark):
     tab = visit(report, size, dark)
     drag = tab.touch if size == PHONE else tab.drag

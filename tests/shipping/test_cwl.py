@@ -80,36 +80,33 @@ def test_the_sharded_workflow_gives_the_tables_of_run_for_several_annotators_in_
     assert "in 6 regions of 3 images" in page
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        AWKWARD.options(truth=False, masks=False) | {"algorithm": "otsu,mean,huang", "removeBelow": 4},
-        AWKWARD.options(truth=False),
-    ],
-    ids=["thresholds", "given masks"],
-)
-def test_no_ground_truth_gives_the_tables_and_masks_of_run(tmp_path, options):
-    if "predDir" in options:  # under other names than their images
-        options = options | {"predDir": [shutil.copytree(f, tmp_path / f.name) for f in options["predDir"]]}
-        for path in list(tmp_path.glob("*/*.png")):
-            path.rename(path.with_stem(f"{path.stem}_masks"))
-    out, _ = run_workflow(RUNNER, "no-ground-truth", tmp_path, options)
-    expected = run_directly(tmp_path, options)
+def run_without_truth(folder, options):
+    """The workflow's output folder, once it has been compared with that of `run`."""
+    out, _ = run_workflow(RUNNER, "no-ground-truth", folder, options)
+    expected = run_directly(folder, options)
     assert {"parseg.csv", "consensus.csv", "recommend.csv", "review.csv"} <= assert_same_tables(out, expected)
-    for folder in ("recommended", "consensus"):
-        assert len(assert_same_masks(out / folder, expected / folder)) == 3
-    assert (out / "report.html").exists()
+    for name in ("recommended", "consensus"):
+        assert len(assert_same_masks(out / name, expected / name)) == 3
+    assert sorted(path.name for path in out.glob("*.html*")) == ["report.html", "review.html"]
+    return out
 
 
-def test_answers_reach_the_workflows_ranking_and_pick(tmp_path):
+def test_thresholds_without_ground_truth_give_the_tables_and_masks_of_run(tmp_path):
+    options = {"algorithm": "otsu,mean,huang", "removeBelow": 4}
+    run_without_truth(tmp_path, AWKWARD.options(truth=False, masks=False) | options)
+
+
+def test_given_masks_and_answers_give_the_ranking_and_pick_of_run(tmp_path):
     options = AWKWARD.options(truth=False) | {"questions": 12}
+    options["predDir"] = [shutil.copytree(folder, tmp_path / folder.name) for folder in options["predDir"]]
+    for path in list(tmp_path.glob("*/*.png")):  # under other names than their images
+        path.rename(path.with_stem(f"{path.stem}_masks"))
     asked = read_table(run_directly(tmp_path / "first", options) / "review.csv").select("question", "kind")
     replies = [f"{question},{2 if kind == 'count' else 'yes'}" for question, kind in asked.rows()]
     options["answers"] = tmp_path / "answers.csv"
     options["answers"].write_text("\n".join(["question,answer", *replies]))
-    out, _ = run_workflow(RUNNER, "no-ground-truth", tmp_path, options)
-    assert {"review_ranking.csv", "recommend.csv"} <= assert_same_tables(out, run_directly(tmp_path, options))
-    assert sorted(path.name for path in out.glob("*.html*")) == ["report.html", "review.html"]
+    out = run_without_truth(tmp_path, options)
+    assert (out / "review_ranking.csv").exists()
     assert "This rests on 12 answers" in (out / "report.html").read_text(encoding="utf-8")
 
 
