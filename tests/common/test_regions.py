@@ -373,7 +373,7 @@ def test_only_the_tiles_under_the_regions_of_a_slide_are_decoded(tmp_path, monke
     assert done.table("region_total").select("tp", "fp", "fn").rows() == [(800, 0, 0)] * 2
     readings = json.loads((done.out / "run.json").read_text())["readings"]
     assert ["binary" in readings[name]["line"] for name in ("labels", "binary")] == [False, True]
-    assert "Worst images" in (done.out / "report.html").read_text(encoding="utf-8")
+    assert "Worst regions" in (done.out / "report.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("kind", ["annotation", "detection"])

@@ -21,9 +21,9 @@ def data_of(page):
     return json.loads(re.search(r'id="viewer-data">(.*?)</script>', page.html)[1])
 
 
-def decoded(data, coat):
+def decoded(data, layer):
     """Each pixel's object, and each object's text."""
-    runs, notes = (json.loads(zlib.decompress(base64.b64decode(data["parts"][part]))) for part in coat[1:])
+    runs, notes = (json.loads(zlib.decompress(base64.b64decode(data["parts"][part]))) for part in layer[1:])
     return np.repeat(runs["objects"], runs["lengths"]).reshape(runs["height"], runs["width"]), notes["texts"]
 
 
@@ -49,8 +49,8 @@ def test_every_object_has_its_own_pixels_label_and_iou(tmp_path):
     assert backdrops(page)[0].shape == truth.shape
     texts_seen = []
     sides = ("true object", truth, prediction), ("prediction", prediction, truth)
-    for coat, (noun, own, other) in zip(data["scenes"][0]["drawings"][0]["coats"], sides, strict=True):
-        objects, texts = decoded(data, coat)
+    for layer, (noun, own, other) in zip(data["scenes"][0]["drawings"][0]["layers"], sides, strict=True):
+        objects, texts = decoded(data, layer)
         labels = np.array([0, *(int(re.search(rf"{noun} (\d+)", text)[1]) for text in texts[1:])])
         assert (labels[objects] == own).all()
         for label, text in zip(labels[1:], texts[1:], strict=True):
@@ -66,7 +66,7 @@ def test_each_window_has_every_method_over_one_backdrop_and_one_truth(tmp_path):
     assert len(backdrops(page)) == len(data["scenes"]) < len(page.overlays) == 12
     for scene in data["scenes"]:
         assert sorted(drawing["method"] for drawing in scene["drawings"]) == [*"abcd"]
-        assert len({drawing["coats"][0][1] for drawing in scene["drawings"]}) == 1
+        assert len({drawing["layers"][0][1] for drawing in scene["drawings"]}) == 1
 
 
 def test_every_image_that_is_asked_for_is_drawn_however_many_methods_there_are(tmp_path, monkeypatch):
@@ -129,7 +129,7 @@ def test_a_region_is_outlined(tmp_path):
     folders = {key: write_images(tmp_path / key, {"a": each}) for key, each in masks.items()}
     page = Page(segassess("run", tmp_path / "out", show="a", **folders).out)
     data = data_of(page)
-    *_, outline = data["scenes"][0]["drawings"][0]["coats"]
+    *_, outline = data["scenes"][0]["drawings"][0]["layers"]
     assert (decoded(data, outline)[0] == region[7:57, 7:57]).all()
     dashes = (page.overlays[0] == 255).all(axis=-1)
     assert dashes[235:245, 230:250].any()

@@ -12,7 +12,7 @@ from segassess_compare.gaps import pseudo_values, without_empty_units
 from segassess_compare.intervals import resampled_winners, without_rounding_noise
 from segassess_compare.options import Options
 from segassess_compare.rows import UNIT_COLUMNS, VERDICT_COLUMNS, only_false_alarms
-from segassess_compare.summaries import Block, centred_ranks, verdict_statistics
+from segassess_compare.summaries import ScoreBatch, centred_ranks, verdict_statistics
 from segassess_compare.units import Stratum
 
 OVERALL_RANKING = pl.Schema(
@@ -36,22 +36,22 @@ def overall_rows(
     if len({tuple(scores.methods) for scores, _ in tasks}) != 1:
         return OVERALL_RANKING.to_frame()
     as_ranks = len(primaries) > 1
-    blocks = [(scores.cls, task) for scores, name in tasks if (task := _task(scores, name, stratum, as_ranks))]
-    if not blocks:
+    batches = [(scores.cls, task) for scores, name in tasks if (task := _task(scores, name, stratum, as_ranks))]
+    if not batches:
         return OVERALL_RANKING.to_frame()
     methods = tasks[0][0].methods
-    block = _combined([block for _, block in blocks])
-    columns, _ = verdict_statistics(block, options, pooled=stratum.pooled)
+    batch = _combined([batch for _, batch in batches])
+    columns, _ = verdict_statistics(batch, options, pooled=stratum.pooled)
     rows = frame({"method": methods} | {name: column[0] for name, column in columns.items()})
     win_share, held_out = None, None
-    if min(block.values.shape[2:]) > 1 and not stratum.pooled:
-        shares, score = resampled_winners(pseudo_values(block.values)[0] * block.signs[0], options.seed)
-        win_share, held_out = pl.Series(shares), score * block.signs.item() * block.shown[0, shares > 0].prod()
+    if min(batch.values.shape[2:]) > 1 and not stratum.pooled:
+        shares, score = resampled_winners(pseudo_values(batch.values)[0] * batch.signs[0], options.seed)
+        win_share, held_out = pl.Series(shares), score * batch.signs.item() * batch.shown[0, shares > 0].prod()
     rows = rows.with_columns(
         stratum=pl.lit(stratum.name),
         unit=pl.lit(stratum.unit),
         metrics=pl.lit(",".join(primaries)),
-        n_classes=len({cls for cls, _ in blocks}),
+        n_classes=len({cls for cls, _ in batches}),
         n_omitted=pl.Series(stratum.omitted_by(methods)),
         win_share=win_share,
         held_out=pl.when(pl.col("rank") == 1).then(pl.lit(held_out, pl.Float64).fill_nan(None)),
@@ -59,7 +59,7 @@ def overall_rows(
     return rows.select(OVERALL_RANKING.names()).cast(OVERALL_RANKING).sort("rank", "method")
 
 
-def _task(scores: ImageScores, name: str, stratum: Stratum, as_ranks: bool) -> Block | None:
+def _task(scores: ImageScores, name: str, stratum: Stratum, as_ranks: bool) -> ScoreBatch | None:
     """One metric of one class, over all the stratum's units."""
     metric, values = scores.metrics[name], scores.values[scores.place(name)]
     images, units = stratum.members(scores.images)
@@ -69,10 +69,10 @@ def _task(scores: ImageScores, name: str, stratum: Stratum, as_ranks: bool) -> B
     if as_ranks:
         kept |= scores.blank[images] & charges_false_alarms(metric)
         values, metric = _ranks_by_image(scores, name), replace(metric, better="lower", bounds=(1, len(values)))
-    block = Block.of([metric], values[None, :, images[kept]], units[kept], stratum.omitted_by(scores.methods))
-    in_all_units = np.full((*block.values.shape[:3], stratum.unit_count), np.nan)
-    in_all_units[..., np.unique(units[kept])] = block.values
-    return block._replace(values=in_all_units)
+    batch = ScoreBatch.of([metric], values[None, :, images[kept]], units[kept], stratum.omitted_by(scores.methods))
+    in_all_units = np.full((*batch.values.shape[:3], stratum.unit_count), np.nan)
+    in_all_units[..., np.unique(units[kept])] = batch.values
+    return batch._replace(values=in_all_units)
 
 
 def _ranks_by_image(scores: ImageScores, name: str) -> np.ndarray:
@@ -90,10 +90,10 @@ def _ranks_by_image(scores: ImageScores, name: str) -> np.ndarray:
     return (len(values) + 1 - centred_ranks(without_rounding_noise(merits))[0]) / 2
 
 
-def _combined(blocks: Sequence[Block]) -> Block:
+def _combined(batches: Sequence[ScoreBatch]) -> ScoreBatch:
     """All tasks weigh alike, however few units a rare class has."""
-    return blocks[0]._replace(
-        values=without_empty_units(np.concatenate([block.values for block in blocks])),
-        omitted=np.mean([block.omitted for block in blocks], axis=0),
-        shown=np.prod([block.shown for block in blocks], axis=0),
+    return batches[0]._replace(
+        values=without_empty_units(np.concatenate([batch.values for batch in batches])),
+        omitted=np.mean([batch.omitted for batch in batches], axis=0),
+        shown=np.prod([batch.shown for batch in batches], axis=0),
     )

@@ -11,7 +11,14 @@ from segassess_common.metrics import Metric
 from segassess_common.tables.frames import frame
 from segassess_common.tables.scores import RESAMPLES, ImageScores, charges_false_alarms
 from segassess_compare.options import Options
-from segassess_compare.summaries import Block, Columns, medians, method_statistics, pair_statistics, verdict_statistics
+from segassess_compare.summaries import (
+    Columns,
+    ScoreBatch,
+    medians,
+    method_statistics,
+    pair_statistics,
+    verdict_statistics,
+)
 from segassess_compare.units import Stratum
 from segassess_compare.wilcoxon import units_needed
 
@@ -81,24 +88,24 @@ def _statistics(scores: ImageScores, stratum: Stratum, options: Options) -> tupl
     ranking = _blank(RANKING, (metrics, methods))
     pairwise = _blank(PAIRWISE, (metrics, math.comb(methods, 2)))
     declared, omitted = list(scores.metrics.values()), stratum.omitted_by(scores.methods)
-    for places, images, units in _blocks(scores, stratum):
+    for places, images, units in _batches(scores, stratum):
         values = scores.values[places].take(images, axis=2)
-        block = Block.of([declared[place] for place in places], values, units, omitted)
+        batch = ScoreBatch.of([declared[place] for place in places], values, units, omitted)
         ranking["n"][places] = (~np.isnan(values)).sum(axis=2)
         ranking["n_failed"][places] = scores.failed[places][..., images].sum(axis=2)
         charged = [charges_false_alarms(declared[place]) for place in places]
         ranking["n_false_alarms"][places] = np.outer(charged, scores.false_alarms[:, images].sum(axis=1))
         ranking["median"][places] = medians(values, units)
-        verdict, leads = verdict_statistics(block, options, pooled=stratum.pooled)
-        for name, column in (verdict | method_statistics(block)).items():
+        verdict, leads = verdict_statistics(batch, options, pooled=stratum.pooled)
+        for name, column in (verdict | method_statistics(batch)).items():
             ranking[name][places] = column
         if methods > 1:
-            for name, column in pair_statistics(block, leads).items():
+            for name, column in pair_statistics(batch, leads).items():
                 pairwise[name][places] = column
     return ranking, pairwise
 
 
-def _blocks(scores: ImageScores, stratum: Stratum) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+def _batches(scores: ImageScores, stratum: Stratum) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
     """Metrics with the same gaps, a few at a time: their places, their images' places, and the units."""
     images, units = stratum.members(scores.images)
     scored = ~np.isnan(scores.values)[..., images]

@@ -1,4 +1,4 @@
-"""Every statistic of a block of scores."""
+"""Every statistic of a batch of scores."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,7 +22,7 @@ Columns = dict[str, np.ndarray]
 SIGNS = {"higher": 1, "lower": -1, None: np.nan}
 
 
-class Block(NamedTuple):
+class ScoreBatch(NamedTuple):
     """Some metrics whose scores have the same gaps."""
 
     values: np.ndarray  # task × metric × method × unit, as in `gaps`; only the overall ranking has several tasks
@@ -32,7 +32,7 @@ class Block(NamedTuple):
     shown: np.ndarray  # metric × method: 1, or nan where the mean holds an infinite failure and serves only to rank
 
     @classmethod
-    def of(cls, metrics: Sequence[Metric], values: np.ndarray, units: np.ndarray, omitted: np.ndarray) -> "Block":
+    def of(cls, metrics: Sequence[Metric], values: np.ndarray, units: np.ndarray, omitted: np.ndarray) -> "ScoreBatch":
         """From values of metric × method × image, the unit of each image, and how many images each method omitted."""
         signs = np.array([[SIGNS[metric.better]] for metric in metrics], float)
         bounds = np.array([metric.bounds for metric in metrics], float)
@@ -46,37 +46,37 @@ class Block(NamedTuple):
         return np.nan_to_num(self.signs, nan=1)
 
 
-def verdict_statistics(block: Block, options: Options, *, pooled: bool = False) -> tuple[Columns, Leads]:
+def verdict_statistics(batch: ScoreBatch, options: Options, *, pooled: bool = False) -> tuple[Columns, Leads]:
     """Means, ranks and the verdict, each as metric × method, and the paired tests that they rest on."""
-    values, turn, ranked = block.values, block.turn, abs(block.signs)
+    values, turn, ranked = batch.values, batch.turn, abs(batch.signs)
     means, turned = np.nanmean(values, axis=3).mean(axis=0), values * turn[..., None]
     units = (~np.isnan(values).all(axis=0)).sum(axis=2)
-    lowest, highest = block.bounds.T[..., None]
+    lowest, highest = batch.bounds.T[..., None]
     if pooled:
-        ends = on_own_units(lambda own: pooled_intervals(own, lowest, highest), values) * block.shown
+        ends = on_own_units(lambda own: pooled_intervals(own, lowest, highest), values) * batch.shown
     else:
-        low, high = on_own_units(lambda own: mean_intervals(own, options.seed), turned) * block.shown
+        low, high = on_own_units(lambda own: mean_intervals(own, options.seed), turned) * batch.shown
         ends = _ordered(low, high, turn)
     mean_low, mean_high = ends.clip(lowest, highest)
     leads = leads_with_gaps(turned, options.alpha, options.seed)
-    leads = allowing_for_omissions(leads, block.omitted, np.ptp(block.bounds, axis=1))
+    leads = allowing_for_omissions(leads, batch.omitted, np.ptp(batch.bounds, axis=1))
     ranks = verified_ranks(ranks_of(means * turn), leads, options.alpha)
     with_interval = ranked if values.shape[3] > 1 else np.nan
-    shown = block.shown[:, :, None] * block.shown[:, None, :]
+    shown = batch.shown[:, :, None] * batch.shown[:, None, :]
     leads = Leads(leads.mean * shown, leads.low * shown, leads.p)
     more = more_units(ranks.rank, ranks.rank_low > 1, leads, units, options)[:, None] * ranked
     return {
         "n_units": units,
         "more_units": np.broadcast_to(more if means.shape[1] > 1 else np.nan, means.shape),
         "units_needed": np.full(means.shape, units_needed(options.alpha) if means.shape[1] > 1 else np.nan),
-        "mean": means * block.shown,
+        "mean": means * batch.shown,
         "mean_low": mean_low,
         "mean_high": mean_high,
         "rank": ranks.rank * ranked,
         "rank_low": ranks.rank_low * with_interval,
         "rank_high": ranks.rank_high * with_interval,
         "best": ranks.best & (ranked == 1),
-        **_differences(ranks.rank, leads, block.signs, options),
+        **_differences(ranks.rank, leads, batch.signs, options),
     }, leads
 
 
@@ -101,15 +101,15 @@ def _ordered(low: np.ndarray, high: np.ndarray, turn: np.ndarray) -> np.ndarray:
     return np.where(np.isfinite(ends), ends, np.nan)
 
 
-def method_statistics(block: Block) -> Columns:
+def method_statistics(batch: ScoreBatch) -> Columns:
     """The rest of the ranking, each as metric × method."""
 
     def described(own: np.ndarray) -> np.ndarray:
         spread = (own - own[..., :1]).std(axis=2, ddof=1) if own.shape[2] > 1 else np.full(own.shape[:2], np.nan)
         return np.array([spread, jarque_bera_test(own)])
 
-    std, jarque_bera_p = on_own_units(described, block.values) * block.shown
-    return {"std": std, "jarque_bera_p": jarque_bera_p, "friedman_p": friedman_test(_without_gaps(block))[:, None]}
+    std, jarque_bera_p = on_own_units(described, batch.values) * batch.shown
+    return {"std": std, "jarque_bera_p": jarque_bera_p, "friedman_p": friedman_test(_without_gaps(batch))[:, None]}
 
 
 def medians(values: np.ndarray, units: np.ndarray) -> np.ndarray:
@@ -118,19 +118,19 @@ def medians(values: np.ndarray, units: np.ndarray) -> np.ndarray:
     return np.where(np.isinf(found), np.nan, found)
 
 
-def pair_statistics(block: Block, leads: Leads) -> Columns:
+def pair_statistics(batch: ScoreBatch, leads: Leads) -> Columns:
     """The statistics of each two methods, each as metric × pair, in the order of `numpy.triu_indices`."""
-    values, signs, parts = _without_gaps(block), block.signs, []
+    values, signs, parts = _without_gaps(batch), batch.signs, []
     for first in range(values.shape[1] - 1):
         differences = values[:, first, None] - values[:, first + 1 :]
         parts.append((differences.mean(axis=2), *signed_rank_test(differences)))
     difference, positive, negative, effect, p = map(np.hstack, zip(*parts, strict=True))
     a, b = np.triu_indices(values.shape[1], 1)
-    difference_low, difference_high = _ordered(leads.low[:, a, b], leads.high[:, a, b], block.turn)
-    gaps = np.isnan(block.values[0, 0]).astype(float)
+    difference_low, difference_high = _ordered(leads.low[:, a, b], leads.high[:, a, b], batch.turn)
+    gaps = np.isnan(batch.values[0, 0]).astype(float)
     return {
         "n_units": values.shape[2] - (gaps @ gaps.T)[a, b],
-        "difference": leads.mean[:, a, b] * block.turn + 0.0,
+        "difference": leads.mean[:, a, b] * batch.turn + 0.0,
         "difference_low": difference_low,
         "difference_high": difference_high,
         "paired_p": leads.p[:, a, b],
@@ -138,14 +138,14 @@ def pair_statistics(block: Block, leads: Leads) -> Columns:
         "losses": np.where(signs > 0, negative, positive) * abs(signs),
         "wilcoxon_p": p,
         "holm_p": holm(p),
-        "tukey_p": tukey_test(values, difference) * block.shown.prod(axis=1, keepdims=True),
+        "tukey_p": tukey_test(values, difference) * batch.shown.prod(axis=1, keepdims=True),
         "effect": effect * signs + 0.0,
     }
 
 
-def _without_gaps(block: Block) -> np.ndarray:
+def _without_gaps(batch: ScoreBatch) -> np.ndarray:
     """For the tests that need every method in every unit, a rightly empty one stands at the mean of all scores."""
-    values: np.ndarray = block.values[0]
+    values: np.ndarray = batch.values[0]
     return np.where(np.isnan(values), np.nanmean(values, axis=(1, 2), keepdims=True), values)
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from segassess_report.blocks import Block, Folded, Picture, Pictures, Section
 from segassess_report.gallery.painting import DETAIL, SIDE, shrunk
-from segassess_report.gallery.scenes import Coat, Scene
+from segassess_report.gallery.scenes import PackedLayer, Scene
 from segassess_report.reading.fates import COLOURS
 
 
@@ -57,32 +57,32 @@ class Viewer:
         return [_base64(shrunk(image, self._budget.backdrop)) for image in self._backdrops]
 
     def data(self) -> dict[str, Any]:
-        """A drawing that the budget has no room for has no coats."""
+        """A drawing that the budget has no room for has no layers."""
         parts: dict[str, int] = {}
         room = self._budget.objects
 
-        def stored(coats: list[Coat]) -> list[tuple[str, int, int]] | None:
+        def stored(layers: list[PackedLayer]) -> list[tuple[str, int, int]] | None:
             nonlocal room
-            size = sum(len(part) for part in {part for _, *both in coats for part in both} if part not in parts)
+            size = sum(len(part) for part in {part for _, *both in layers for part in both} if part not in parts)
             if size > room:
                 return None
             room -= size
             return [
                 (style, parts.setdefault(runs, len(parts)), parts.setdefault(notes, len(parts)))
-                for style, runs, notes in coats
+                for style, runs, notes in layers
             ]
 
         # What the page shows comes first, and then what one can switch to.
         wanted = [(picture.scene, picture.method) for picture in self._pictures if picture.scene]
         wanted += [(scene, method) for scene in self._scenes for method in scene.drawings]
-        coats = {
-            (scene, method): stored(scene.drawings[method].coats + scene.region)
+        layers = {
+            (scene, method): stored(scene.drawings[method].layers + scene.region)
             for scene, method in dict.fromkeys(wanted)
         }
 
         def described(scene: Scene) -> dict[str, Any]:
             drawings = [
-                {"method": method, "caption": drawing.caption, "coats": coats[scene, method]}
+                {"method": method, "caption": drawing.caption, "layers": layers[scene, method]}
                 for method, drawing in scene.drawings.items()
             ]
             return {"name": scene.name, "place": scene.place, "scale": scene.scale._asdict(), "drawings": drawings}

@@ -4,13 +4,13 @@ import numpy as np
 
 from segassess_report.gallery.objects import Rows, run_starts
 from segassess_report.gallery.outcomes import Layer
-from segassess_report.gallery.scenes import Coat, coat
+from segassess_report.gallery.scenes import PackedLayer, pack_layer
 from segassess_report.reading.fates import LOOSE, MATCHED, MISSED, NAMES, NOT_COUNTED, SPURIOUS
 
 PIXEL_NAMES = {MATCHED: "right", MISSED: "missed pixels", SPURIOUS: "spurious pixels", NOT_COUNTED: NAMES[NOT_COUNTED]}
 
 
-def outcome_coats(layers: list[Layer], rows: Rows | None, *, may_overlap: bool) -> list[Coat]:
+def packed_outcomes(layers: list[Layer], rows: Rows | None, *, may_overlap: bool) -> list[PackedLayer]:
     best = {} if rows is None or may_overlap else _best_ious(layers, rows)
 
     def note(row: int, fate: int) -> str:
@@ -28,7 +28,7 @@ def outcome_coats(layers: list[Layer], rows: Rows | None, *, may_overlap: bool) 
         ]
         return f"{name}: {', '.join(filter(None, parts))}"
 
-    return [coat("dotted", layers[0], note), coat("solid", layers[1], note)]
+    return [pack_layer("dotted", layers[0], note), pack_layer("solid", layers[1], note)]
 
 
 def _iou(value: float) -> str:

@@ -20,7 +20,7 @@ from segassess_report.gallery.choosing import centred, describe, probed_windows
 from segassess_report.gallery.objects import BACKGROUND, run_starts
 from segassess_report.gallery.outcomes import Layer
 from segassess_report.gallery.painting import SIDE, agreement_overlay, backdrop, resampled
-from segassess_report.gallery.scenes import Coat, coat, in_colour, region_coats
+from segassess_report.gallery.scenes import PackedLayer, in_colour, pack_layer, packed_region
 from segassess_report.reading.fates import MATCHED, MISSED, SPURIOUS
 
 LARGEST_SIDE = 4096  # foreground is shown up to about this size, and of a larger image only the middle
@@ -35,9 +35,9 @@ class Overview(NamedTuple):
     place: str
     image: bytes
     overlays: list[bytes]  # for each method
-    coats: list[list[Coat]]  # likewise
+    layers: list[list[PackedLayer]]  # likewise
     window: Window
-    region: list[Coat]
+    region: list[PackedLayer]
 
 
 class Verdicts(NamedTuple):
@@ -66,24 +66,24 @@ def overview(case: Case, methods: Sequence[str], families: Families, threads: in
     else:
         pixels = np.zeros((*(math.ceil(size / stride) for size in extent(window)[1:]), 1), np.uint8)
     region = thinned(case.ignore, window, stride) == 0 if case.region and case.ignore else None
-    overlays, coats = [], []
+    overlays, layers = [], []
     for each in verdicts:
         overlays.append(
             agreement_overlay(_reduced(each.objects), _reduced(each.disputed), _reduced(each.lacking), region)
         )
-        coats.append(_coats(each))
-    return Overview(describe(window, case), backdrop(pixels), overlays, coats, window, region_coats(region))
+        layers.append(_layers(each))
+    return Overview(describe(window, case), backdrop(pixels), overlays, layers, window, packed_region(region))
 
 
-def _coats(verdicts: Verdicts) -> list[Coat]:
+def _layers(verdicts: Verdicts) -> list[PackedLayer]:
     objects, disputed, lacking, notes = verdicts
     names = {outcome: name.capitalize() for name, outcome in KEY.items()}
     outcomes = np.where(disputed, np.uint8(SPURIOUS), np.where(lacking, np.uint8(MISSED), np.uint8(MATCHED)))
     left_out = Layer(np.where(lacking, np.int8(0), np.int8(BACKGROUND)), outcomes)
     own = Layer(objects.astype(np.int32) + (0 if notes else disputed) - 1, outcomes)
     return [
-        coat("dotted", left_out, lambda _, outcome: names[outcome]),
-        coat("filled", own, lambda place, outcome: names[outcome] + (notes[place] if notes else "")),
+        pack_layer("dotted", left_out, lambda _, outcome: names[outcome]),
+        pack_layer("filled", own, lambda place, outcome: names[outcome] + (notes[place] if notes else "")),
     ]
 
 

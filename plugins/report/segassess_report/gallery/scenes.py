@@ -23,7 +23,7 @@ from segassess_report.reading.study import Study
 LONGEST_BAR = 0.3  # of a picture's width
 
 
-class Coat(NamedTuple):
+class PackedLayer(NamedTuple):
     """One layer, packed for the page's script. The methods of a scene share the ground truth's `runs`."""
 
     style: str  # one of the script's STYLES
@@ -35,7 +35,7 @@ class Drawing(NamedTuple):
     """One method in a scene."""
 
     caption: str
-    coats: list[Coat]  # the lowest first
+    layers: list[PackedLayer]  # the lowest first
 
 
 class Scale(NamedTuple):
@@ -57,7 +57,7 @@ class Scene:
     place: str
     scale: Scale
     image: bytes
-    region: list[Coat]  # its outline, if the case is a region
+    region: list[PackedLayer]  # its outline, if the case is a region
     drawings: dict[str, Drawing] = field(default_factory=dict)  # by method, best first
 
     def scale_bar(self) -> tuple[float, str]:
@@ -77,7 +77,7 @@ def scale_of(study: Study, case: Case, window: Window) -> Scale:
     return next((scale for scale in scales if scale.width >= 5), scales[-1])
 
 
-def coat(style: str, layer: Layer, note: Callable[[int, int], str]) -> Coat:
+def pack_layer(style: str, layer: Layer, note: Callable[[int, int], str]) -> PackedLayer:
     """``note(object, outcome)`` is what the viewer says of an object that is pointed at."""
     pixels = layer.objects.ravel()
     starts = run_starts(pixels)
@@ -92,7 +92,7 @@ def coat(style: str, layer: Layer, note: Callable[[int, int], str]) -> Coat:
     runs = {"width": width, "height": height, "objects": numbers[index].tolist(), "lengths": lengths.tolist()}
     outcomes = layer.outcomes.ravel()[starts[first[order]]].tolist()
     texts = list(map(note, objects[order].tolist(), outcomes))
-    return Coat(style, _packed(runs), _packed({"outcomes": [0, *outcomes], "texts": ["", *texts]}))
+    return PackedLayer(style, _packed(runs), _packed({"outcomes": [0, *outcomes], "texts": ["", *texts]}))
 
 
 def in_colour(intensity: Intensity) -> Intensity:
@@ -100,10 +100,12 @@ def in_colour(intensity: Intensity) -> Intensity:
     return as_intensity(intensity.image) if intensity.image.colour else intensity
 
 
-def region_coats(inside: np.ndarray | None) -> list[Coat]:
+def packed_region(inside: np.ndarray | None) -> list[PackedLayer]:
     if inside is None:
         return []
-    return [coat("region", Layer(np.where(inside, 0, BACKGROUND), np.zeros(inside.shape, np.uint8)), lambda *_: "")]
+    return [
+        pack_layer("region", Layer(np.where(inside, 0, BACKGROUND), np.zeros(inside.shape, np.uint8)), lambda *_: "")
+    ]
 
 
 def _packed(value: object) -> str:

@@ -152,7 +152,7 @@ def _with_masks(case: Case, evidence: pl.DataFrame, first: str) -> list[str]:
 def _scene(study: Study, case: Case, evidence: pl.DataFrame, shown: Sequence[str], view: Overview) -> Scene:
     rows = {row["method"]: row for row in evidence.to_dicts()}
     drawings = {
-        name: Drawing(_remarks(rows.get(name, {})), coats) for name, coats in zip(shown, view.coats, strict=True)
+        name: Drawing(_remarks(rows.get(name, {})), layers) for name, layers in zip(shown, view.layers, strict=True)
     }
     return Scene(case.name, view.place, scale_of(study, case, view.window), view.image, view.region, drawings)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from segassess_common.collection.dataset import Dataset
 from segassess_report.blocks import Block, Key, Paragraph, Picture, Pictures
+from segassess_report.gallery.examples import Example, ExampleDrawer
 from segassess_report.gallery.notes import PIXEL_NAMES
-from segassess_report.gallery.studio import Shot, Studio
 from segassess_report.gallery.worst import worst_subjects
 from segassess_report.reading.fates import COLOURS, LOOSE, NAMES
 from segassess_report.reading.matches import at_iou50, headline_rule
@@ -60,7 +60,8 @@ def _pictures(study: Study, dataset: Dataset, level: str, metric: str, cls: int)
     subjects = [
         subject for subject in worst_subjects(study, dataset, level, metric, cls, each) if subject.method in first
     ]
-    shots = Studio(study, dataset, level, metric, cls).shots(subjects, names, MOST_RIVALS // len(study.drawn_classes))
+    drawer = ExampleDrawer(study, dataset, level, metric, cls)
+    examples = drawer.draw(subjects, names, MOST_RIVALS // len(study.drawn_classes))
     if len(first) < len(methods):
         yield Paragraph(f"These are the first {len(first)} of {len(methods)} methods.", "note")
     if len(study.asked) > each:
@@ -73,17 +74,17 @@ def _pictures(study: Study, dataset: Dataset, level: str, metric: str, cls: int)
             ),
             "note",
         )
-    rows = [(method, [shot for shot in shots if shot.subject.method == method.name]) for method in methods]
+    rows = [(method, [example for example in examples if example.subject.method == method.name]) for method in methods]
     if all(len(own) <= 1 for _, own in rows):
-        if shots:
+        if examples:
             yield Pictures("worst", "", [_picture(own[0], say("{}: ", method)) for method, own in rows if own])
         return
     for method, own in rows:
         if own:
-            yield Pictures(f"worst-{method.marker + 1}", method, [_picture(shot) for shot in own])
+            yield Pictures(f"worst-{method.marker + 1}", method, [_picture(example) for example in own])
 
 
-def _picture(shot: Shot, whose: str = "") -> Picture:
-    scene, method = shot.scene, shot.subject.method
+def _picture(example: Example, whose: str = "") -> Picture:
+    scene, method = example.scene, example.subject.method
     caption = "; ".join(filter(None, (scene.drawings[method].caption, scene.place)))
-    return Picture(scene.image, shot.overlay, say("{}{}", whose, quoted(scene.name)), caption, scene, method)
+    return Picture(scene.image, example.overlay, say("{}{}", whose, quoted(scene.name)), caption, scene, method)

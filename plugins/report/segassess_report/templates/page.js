@@ -79,8 +79,8 @@ function unpacked(part) {
   return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-/** A coat has an object's number for each pixel, and an outcome and a text for each number. 0 is no object. */
-async function loadCoat([style, runs, notes]) {
+/** A layer has an object's number for each pixel, and an outcome and a text for each number. 0 is no object. */
+async function loadLayer([style, runs, notes]) {
   const { width, height, objects, lengths } = await unpacked(runs);
   const pixels = new Uint32Array(width * height);
   let start = 0;
@@ -88,16 +88,16 @@ async function loadCoat([style, runs, notes]) {
   return { style, width, height, pixels, ...(await unpacked(notes)) };
 }
 
-/** For each of `count` screen pixels and LINE more at either end, the nearest of the coat's `size` along one axis. */
+/** For each of `count` screen pixels and LINE more at either end, the nearest of the layer's `size` along one axis. */
 function lookUp(count, start, length, size) {
   const nearest = (_, at) => clamp(Math.floor(((at - LINE + 0.5 - start) / length) * size), 0, size - 1);
   return Int32Array.from({ length: count + 2 * LINE }, nearest);
 }
 
-function paintCoat({ data: bytes, width, height }, coat, box) {
-  const { pixels, outcomes } = coat, opacityOf = STYLES[coat.style], isRegion = coat.style === "region";
-  const columns = lookUp(width, box.x, box.width, coat.width);
-  const rows = lookUp(height, box.y, box.height, coat.height).map((row) => row * coat.width);
+function paintLayer({ data: bytes, width, height }, layer, box) {
+  const { pixels, outcomes } = layer, opacityOf = STYLES[layer.style], isRegion = layer.style === "region";
+  const columns = lookUp(width, box.x, box.width, layer.width);
+  const rows = lookUp(height, box.y, box.height, layer.height).map((row) => row * layer.width);
   const [left, right] = [box.x, box.x + box.width].map((x) => clamp(Math.round(x), 0, width));
   const [top, bottom] = [box.y, box.y + box.height].map((y) => clamp(Math.round(y), 0, height));
   for (let y = top; y < bottom; y++) {
@@ -134,12 +134,12 @@ async function openViewer(frame) {
   const image = new Image(), scene = data.scenes[frame.dataset.scene];
   image.src = getComputedStyle(frame).backgroundImage.match(/data:[^"')]+/)[0];
   await image.decode();
-  view = { frame, scene, image, zoom: 1, x: 0.5, y: 0.5, coats: [], pointed: null };
+  view = { frame, scene, image, zoom: 1, x: 0.5, y: 0.5, layers: [], pointed: null };
   // Where the page had no room for a mask's objects, its small overlay has to do.
   const frames = scene ? [...document.querySelectorAll(`.frame[data-scene="${frame.dataset.scene}"]`)] : [frame];
   view.overlays = new Map(frames.map((each) => [each.dataset.drawing ?? "", each.querySelector("img")]));
   const offered = (scene?.drawings ?? []).map((drawing, index) => new Option(drawing.method, index));
-  methods.replaceChildren(...offered.filter(({ value }) => scene.drawings[value].coats || view.overlays.has(value)));
+  methods.replaceChildren(...offered.filter(({ value }) => scene.drawings[value].layers || view.overlays.has(value)));
   methods.value = frame.dataset.drawing;
   for (const control of part("methods").children) control.disabled = methods.length < 2;
   part("name").textContent = scene?.name ?? frame.parentNode.querySelector("strong").textContent;
@@ -155,12 +155,12 @@ async function openViewer(frame) {
 async function showMethod() {
   const shown = view, chosen = methods.value, drawing = view.scene?.drawings[chosen];
   viewer.ariaBusy = "true";
-  const coats = await Promise.all((drawing?.coats ?? []).map(loadCoat));
+  const layers = await Promise.all((drawing?.layers ?? []).map(loadLayer));
   if (view !== shown || methods.value !== chosen) return; // the reader has moved on
-  view.coats = coats;
-  view.overlay = coats.length ? null : view.overlays.get(chosen);
+  view.layers = layers;
+  view.overlay = layers.length ? null : view.overlays.get(chosen);
   part("caption").textContent = [drawing?.caption, view.scene?.place].filter(Boolean).join("; ");
-  const pointing = coats.length ? " Point at or tap an object." : "";
+  const pointing = layers.length ? " Point at or tap an object." : "";
   part("note").dataset.hint = "Scroll or pinch to zoom, drag to move." + pointing;
   describe(view.pointed);
   draw();
@@ -194,7 +194,7 @@ function middle() {
 /** Zooms by `factor`, and brings what lay at the stage's point `from` to `to`. */
 function move(factor, from = middle(), to = from) {
   const held = inPicture(from), fitted = pictureBox().width / view.zoom;
-  const columns = view.coats[0]?.width ?? view.image.width;
+  const columns = view.layers[0]?.width ?? view.image.width;
   view.zoom = clamp(view.zoom * factor, 1, Math.max((LARGEST_PIXEL * columns) / fitted, 2));
   const { width, height } = pictureBox(), centre = middle();
   // Any point can come to the middle, where the keyboard points, unless the picture is shown whole.
@@ -217,7 +217,7 @@ function draw() {
   backdrop.fillStyle = `rgb(0 0 0 / ${DIMMING})`;
   backdrop.fillRect(...place);
   const painted = outlines.createImageData(outlines.canvas.width, outlines.canvas.height);
-  for (const coat of view.coats) paintCoat(painted, coat, box);
+  for (const layer of view.layers) paintLayer(painted, layer, box);
   outlines.putImageData(painted, 0, 0);
   if (view.overlay) outlines.drawImage(view.overlay, ...place);
 }
@@ -246,7 +246,7 @@ function drawScaleBar(box) {
 function describe(point) {
   view.pointed = point;
   const inside = point && [point.x, point.y].every((share) => share >= 0 && share < 1);
-  const texts = (inside ? view.coats : []).map(({ pixels, width, height, texts }) => {
+  const texts = (inside ? view.layers : []).map(({ pixels, width, height, texts }) => {
     return texts[pixels[Math.floor(point.y * height) * width + Math.floor(point.x * width)]];
   });
   const note = [...new Set(texts)].filter(Boolean).join("\n");

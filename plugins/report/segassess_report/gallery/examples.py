@@ -15,11 +15,11 @@ from segassess_common.images.windows import extent
 from segassess_common.overlap.label_reader import LabelReader
 from segassess_common.parallel import map_threads, worker_count
 from segassess_report.gallery import choosing
-from segassess_report.gallery.notes import outcome_coats
+from segassess_report.gallery.notes import packed_outcomes
 from segassess_report.gallery.objects import BACKGROUND
 from segassess_report.gallery.outcomes import Layer, fit_their_rows, object_layers, pixel_layers
 from segassess_report.gallery.painting import backdrop, outcome_overlay
-from segassess_report.gallery.scenes import Drawing, Scene, in_colour, region_coats, scale_of
+from segassess_report.gallery.scenes import Drawing, Scene, in_colour, packed_region, scale_of
 from segassess_report.gallery.worst import Subject, with_rows
 from segassess_report.reading.fates import NOT_COUNTED
 from segassess_report.reading.study import Study
@@ -30,7 +30,9 @@ LEAST_COST = 1 << 18  # in pixels, of drawing one more method in a scene
 SCANNED_PER_DRAWN = 8  # a mask's pixels are scanned about this much faster than they are drawn
 
 
-class Shot(NamedTuple):
+class Example(NamedTuple):
+    """One picture of the gallery."""
+
     subject: Subject
     scene: Scene
     overlay: bytes
@@ -47,7 +49,7 @@ class View(NamedTuple):
         return self.subject.case.name, str(self.window)
 
 
-class Studio:
+class ExampleDrawer:
     """Draws the subjects of one class, and the other methods in the same windows."""
 
     def __init__(self, study: Study, dataset: Dataset, level: str, metric: str, cls: int) -> None:
@@ -55,27 +57,31 @@ class Studio:
         self._workers = worker_count(dataset.options.workers)
         self._readers: dict[tuple[str, str | None], LabelReader] = {}  # by image and method; None is the ground truth
 
-    def shots(self, subjects: list[Subject], methods: Sequence[str], most_rivals: int) -> list[Shot]:
+    def draw(self, subjects: list[Subject], methods: Sequence[str], most_rivals: int) -> list[Example]:
         """`methods` are in their order of merit."""
         shown = [view for views in map_threads(self._views, subjects, self._workers) for view in views]
         title = metric_title(self._study, self._level, self._metric)
         places = {view.place: view for view in shown}
         rivals = self._rivals(shown, _affordable(shown, methods, most_rivals))
-        stages = dict(zip(places, map_threads(self._scene, list(places.values()), self._workers), strict=True))
+        scenes = dict(zip(places, map_threads(self._scene, list(places.values()), self._workers), strict=True))
 
-        def draw(view: View) -> tuple[View, Drawing, bytes] | None:
+        def draw_one(view: View) -> tuple[View, Drawing, bytes] | None:
             if not (layers := self._checked_layers(view)):
                 return None
-            (scene, region), subject = stages[view.place], view.subject
+            (scene, region), subject = scenes[view.place], view.subject
             caption = f"{title}: {number(subject.score)}" + (" overall" if scene.place else "")
             overlay = outcome_overlay(layers[0], layers[1], region) if (view.place, subject.method) in on_page else b""
-            return view, Drawing(caption, outcome_coats(layers, subject.rows, may_overlap=subject.may_overlap)), overlay
+            return (
+                view,
+                Drawing(caption, packed_outcomes(layers, subject.rows, may_overlap=subject.may_overlap)),
+                overlay,
+            )
 
         on_page = {(view.place, view.subject.method) for view in shown}
-        drawn = [each for each in map_threads(draw, shown + rivals, self._workers) if each]
+        drawn = [each for each in map_threads(draw_one, shown + rivals, self._workers) if each]
         for view, drawing, _ in sorted(drawn, key=lambda each: methods.index(each[0].subject.method)):
-            stages[view.place][0].drawings[view.subject.method] = drawing
-        return [Shot(view.subject, stages[view.place][0], overlay) for view, _, overlay in drawn if overlay]
+            scenes[view.place][0].drawings[view.subject.method] = drawing
+        return [Example(view.subject, scenes[view.place][0], overlay) for view, _, overlay in drawn if overlay]
 
     def _rivals(self, shown: list[View], wanted: list[tuple[View, str]]) -> list[View]:
         subjects = {(view.subject.case.name, view.subject.method): view.subject for view in shown}
@@ -107,7 +113,7 @@ class Studio:
         pixels = in_colour(case.intensity).reader()(window)[0] if case.intensity else _blank(window)
         region = case.ignore.reader()(window)[0] == 0 if case.region and case.ignore else None
         scale = scale_of(self._study, case, window)
-        return Scene(case.name, choosing.describe(window, case), scale, backdrop(pixels), region_coats(region)), region
+        return Scene(case.name, choosing.describe(window, case), scale, backdrop(pixels), packed_region(region)), region
 
     def _layers(self, view: View) -> list[Layer]:
         (case, method, cls, _, rows, _), window = view
