@@ -51,7 +51,8 @@ def _table(header: list[str], rows: list[list[str]]) -> str:
 
 def _reference(level: str) -> str:
     importlib.import_module(f"segassess_{level}.metrics")
-    ours = [metric for metric in metrics_of(level).values() if metric.built_in]
+    listed = metrics_of("pixel") if level == "region" else {}  # those that both levels have stand once
+    ours = [metric for metric in metrics_of(level).values() if metric.built_in and metric.name not in listed]
     rows = [[f"`{m.name}`", m.better or "neither", _range(m), m.meaning.replace("|", r"\|"), m.reference] for m in ours]
     return _table(["Column", "Better", "Range", "Meaning", "Reference"], rows)
 
