@@ -109,6 +109,20 @@ def test_too_many_objects(tmp_path, monkeypatch):
     assert "over 500 separate" in segassess("pixel", tmp_path / "out", status=2, gtDir=folder, predDir=folder).text
 
 
+def test_too_many_pieces_are_refused_before_they_are_held(monkeypatch):
+    use_small_windows(monkeypatch, 256)
+    held, add = [], scan.Stitcher.add
+    monkeypatch.setattr(scan.Stitcher, "add", lambda self, *new: (add(self, *new), held.append(self.fragments)))
+    dots = np.tile(np.array([[1, 0], [0, 0]], np.uint8), (32, 32))
+    dots[48:] = 0  # 768 pieces, at a pace that promises 1,024
+    monkeypatch.setattr(scan, "MOST_FRAGMENTS", 767)
+    with pytest.raises(InputError, match="over 767 separate"):
+        scan.scan_case(dataset_of(dots, dots).cases[0])
+    assert max(held) < 200
+    monkeypatch.setattr(scan, "MOST_FRAGMENTS", 768)
+    assert len(scan.scan_case(dataset_of(dots, dots).cases[0]).truth.sums) == 768
+
+
 CAPPED = """
     import resource, sys
     from pathlib import Path

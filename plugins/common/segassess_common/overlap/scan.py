@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from segassess_common.overlap.edges import with_edges
 from segassess_common.overlap.grouping import sum_pairs
 from segassess_common.overlap.objects import Objects, make_objects
 from segassess_common.overlap.seams import Components, Stitcher, drain, single_window
-from segassess_common.overlap.window_scan import WindowScanner
+from segassess_common.overlap.window_scan import ScannedWindow, WindowScanner
 from segassess_common.parallel import map_threads
 from segassess_common.progress import tracked
 
@@ -142,23 +142,32 @@ def _scan_windows(
 ) -> tuple[list[Components], list[np.ndarray], int]:
     stitchers = [Stitcher(case.shape, step) for _ in masks]
     overlaps: list[list[np.ndarray]] = [[] for _ in pairs]
-    ignored, grid = 0, windows(case.shape, step)
+    ignored, grid, counted = 0, windows(case.shape, step), False
     results = tracked(map_threads(scanner, grid, threads), len(grid), f"Scanning {case.name}")
-    for window, scanned in zip(grid, results, strict=True):
+    for done, (window, scanned) in enumerate(zip(grid, results, strict=True), 1):
         ignored += scanned.ignored
         for (a, b), overlap, collected in zip(pairs, scanned.overlaps, overlaps, strict=True):
             overlap[:, :2] += (stitchers[a].fragments, stitchers[b].fragments)
             collected.append(overlap)
         for mask, stitcher, fragments in zip(masks, stitchers, scanned.fragments, strict=True):
             stitcher.add(fragments, window)
-            _refuse_early(mask, stitcher)
+            refuse_if_rough(mask, *stitcher.neighbours, ENOUGH_TO_REFUSE_EARLY)
+        so_far = np.array([stitcher.fragments for stitcher in stitchers])
+        if not counted and (so_far + _fragment_counts(scanned) * (len(grid) - done)).max() > MOST_FRAGMENTS:
+            # At this pace a mask will pass the limit. Counting the rest settles that before memory is full.
+            _refuse_too_many(masks, so_far, map_threads(scanner, grid[done:], threads))
+            counted = True
     return [stitcher.finish() for stitcher in stitchers], [drain(collected) for collected in overlaps], ignored
 
 
-def _refuse_early(mask: Mask, stitcher: Stitcher) -> None:
-    refuse_if_rough(mask, *stitcher.neighbours, ENOUGH_TO_REFUSE_EARLY)
-    if stitcher.fragments > MOST_FRAGMENTS:
-        raise InputError(
-            f"{mask.image.source} has over {MOST_FRAGMENTS:,} separate pieces, the limit for one image. "
-            "If they are objects and not noise, cut the image into parts."
-        )
+def _fragment_counts(scanned: ScannedWindow) -> np.ndarray:
+    return np.array([len(found.sums) for found in scanned.fragments])
+
+
+def _refuse_too_many(masks: list[Mask], so_far: np.ndarray, rest: Iterable[ScannedWindow]) -> None:
+    for counts in itertools.accumulate(map(_fragment_counts, rest), initial=so_far):
+        if counts.max() > MOST_FRAGMENTS:
+            raise InputError(
+                f"{masks[counts.argmax()].image.source} has over {MOST_FRAGMENTS:,} separate pieces, the limit for one "
+                "image. If they are objects and not noise, cut the image into parts."
+            )
