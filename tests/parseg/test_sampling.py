@@ -5,7 +5,7 @@ from scipy.stats import hypergeom
 from segassess_common.collection.opening import open_dataset
 from segassess_parseg.options import Options
 from segassess_parseg.samples import draw_split, empty_split, held_out, make_sample, stratify
-from segassess_parseg.scoring import score_sample
+from segassess_parseg.scoring import score_sample, score_threshold
 from segassess_parseg.shuffling import ShuffledPixels
 from tests.support import use_small_windows
 
@@ -80,3 +80,24 @@ def test_the_deviation_is_that_of_a_sample_of_repeats():
     misses = round((1 - score.mean) * 10 * 20)
     assert 0 < misses < 20
     assert score.std == pytest.approx(np.std([0.9] * misses + [1] * (20 - misses), ddof=1))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize("foreground", [30, 1500])
+def test_a_threshold_scores_as_it_does_on_all_its_pixels(sign, foreground):
+    """Evenly spaced on one side and crowded on the other, so that the two kinds of error differ."""
+    colours = sign * np.arange(-4000.0, 0)[:, None], sign * np.arange(foreground)[:, None] ** 2.0
+    options, seed = Options(repeats=3000), np.uint64(1)
+    quick = score_threshold(*colours, seed, options)
+    plain = score_sample(make_sample(*colours), 4000 + foreground, seed, options)
+    assert quick.mean == pytest.approx(plain.mean, abs=4 * plain.std * (2 / options.repeats) ** 0.5)
+    assert quick.std == pytest.approx(plain.std, rel=0.2)
+    assert quick.mean < 1
+
+
+def test_classes_that_share_a_value_or_have_several_channels_are_no_threshold():
+    values, seed = np.arange(100)[:, None], np.uint64(1)
+    assert score_threshold(values, values + 99, seed, Options()) is None
+    assert score_threshold(values + 99, values, seed, Options()) is None
+    assert score_threshold(values.repeat(2, 1), values.repeat(2, 1) + 100, seed, Options()) is None
+    assert score_threshold(values, values + 100, seed, Options(classifier="logistic")) is None

@@ -7,9 +7,10 @@ import numpy as np
 
 from segassess_common.jit import kernel
 from segassess_parseg.options import Options
-from segassess_parseg.samples import Sample, Split, Strata, draw_split, empty_split, held_out, stratify
+from segassess_parseg.samples import Sample, Split, Strata, draw_split, empty_split, held_out, make_sample, stratify
 from segassess_parseg.tree import Tree, empty_tree, grow, predict
 
+NEAR_THE_CUT = 500  # pixels of each class; so many that holding out a fifth of them is like a fifth of all
 METRICS: dict[str, Callable[..., np.ndarray]] = {
     "balanced_accuracy": lambda tn, fp, fn, tp: (tp / (tp + fn) + tn / (tn + fp)) / 2,
     "sensitivity": lambda tn, fp, fn, tp: tp / (tp + fn),
@@ -29,6 +30,31 @@ class Score(NamedTuple):
 
 def score_sample(sample: Sample, size: int, seed: np.uint64, options: Options) -> Score:
     """Draw `size` pixels, train on four fifths and score the rest, as often as `options` say."""
+    return _score(_confusions(sample, size, seed, options), options)
+
+
+def score_threshold(background: np.ndarray, foreground: np.ndarray, seed: np.uint64, options: Options) -> Score | None:
+    """The score of all these pixels if one cut in their one channel parts the classes, or else None.
+
+    The tree then makes only that cut. The pixels nearest to it place it, and all others are predicted rightly.
+    """
+    if options.classifier != "cart" or background.shape[1] > 1:
+        return None
+    bright = background.max() < foreground.min()
+    if not bright and foreground.max() >= background.min():
+        return None
+    sample = make_sample(_extremes(background, highest=bright), _extremes(foreground, highest=not bright))
+    confusions = _confusions(sample, sum(sample.strata), seed, options)
+    confusions += np.diag(np.subtract(held_out((len(background), len(foreground))), held_out(sample.strata)))
+    return _score(confusions, options)
+
+
+def _extremes(colours: np.ndarray, *, highest: bool) -> np.ndarray:
+    rising = np.sort(colours, axis=0)
+    return rising[-NEAR_THE_CUT:] if highest else rising[:NEAR_THE_CUT]
+
+
+def _confusions(sample: Sample, size: int, seed: np.uint64, options: Options) -> np.ndarray:
     drawn = stratify(size, sample.strata)
     confusions = np.zeros((options.repeats, 2, 2), np.int64)  # by repeat, class in the mask, predicted class
     split = empty_split(sample)
@@ -41,6 +67,10 @@ def score_sample(sample: Sample, size: int, seed: np.uint64, options: Options) -
             model = _model(options.classifier, colours[train], (int(seed) + repeat) % 2**32)
             model.fit(colours[train], classes[train], sample_weight=split.train_weights[train])
             np.add.at(confusion, (classes[test], model.predict(colours[test])), split.test_weights[test])
+    return confusions
+
+
+def _score(confusions: np.ndarray, options: Options) -> Score:
     counts = confusions.reshape(-1, 4).T
     values = METRICS[options.metric](*counts)
     return Score(values.mean(), values.std(ddof=1), METRICS["balanced_accuracy"](*counts).mean())

@@ -1,5 +1,6 @@
 """PARSEG for the masks of one image: partition, search, generalise."""
 
+import functools
 import math
 from collections.abc import Iterator
 from statistics import fmean, median_high
@@ -12,7 +13,7 @@ from segassess_common.progress import tracked
 from segassess_parseg.options import Options
 from segassess_parseg.randomness import derive_seed
 from segassess_parseg.samples import Strata, make_sample, stratify
-from segassess_parseg.scoring import Score, score_sample
+from segassess_parseg.scoring import Score, score_sample, score_threshold
 from segassess_parseg.search import Point, is_enough, sample_sizes, search
 from segassess_parseg.shuffling import Colours, ShuffledPixels
 
@@ -95,14 +96,16 @@ class _Validation:
 
     def _search(self, result: Result, colours: Colours, sampling: bool) -> Result:
         """The score of the whole first subset and, when sampling, the mask's own s*."""
-        sample, n = make_sample(*colours), len(colours[0]) + len(colours[1])
+        strata = len(colours[0]), len(colours[1])
+        sample, n = functools.cache(lambda: make_sample(*colours)), sum(strata)
+        seed = functools.partial(derive_seed, self.options.seed, self.name, "search")
 
         def score(size: int) -> Score:
-            return score_sample(sample, size, derive_seed(self.options.seed, self.name, "search", size), self.options)
+            return score_sample(sample(), size, seed(size), self.options)
 
-        full = score(n)
+        full = score_threshold(*colours, seed(n), self.options) or score(n)
         note = "the colours predict it no better than chance" if full.balanced_accuracy < CHANCE else None
-        size, curve = search(sample_sizes(sample.strata) if sampling and not note else [n], full, score)
+        size, curve = search(sample_sizes(strata) if sampling and not note else [n], full, score)
         return result._replace(
             note=note,
             score=full.mean,
