@@ -7,7 +7,7 @@ import tifffile
 from scipy import ndimage
 
 from segassess_region.arrays import region_metrics
-from segassess_region.boundary import mask_pairs, nearby, tree
+from segassess_region.boundary import mask_pairs, measure, nearby, sums, tree
 from segassess_region.boundary.metrics import NAMES
 from tests.support import NUCLEI, boxes, needs_data, random_pair, segassess, use_small_windows, write_images
 
@@ -27,11 +27,22 @@ def by_distance_maps(truth, prediction, spacing, tolerance, ignored=None):
     }
 
 
+@pytest.fixture(params=["at once", "in strips"])
+def either_way(request, monkeypatch):
+    if request.param == "in strips":
+        monkeypatch.setattr(measure, "RUNS_AT_ONCE", 0)
+        monkeypatch.setattr(sums, "STRIP_LINES", 5)
+        monkeypatch.setattr(sums, "MARGIN_LINES", 2)
+        monkeypatch.setattr(nearby, "FLAT_RADIUS", 1)
+        monkeypatch.setattr(nearby, "VOLUME_RADIUS", 1)
+
+
 CASES = [((70, 90), (1, 1), 2), ((70, 90), (0.3, 0.1), 0.6), ((70, 90), (1, 1), 0), ((14, 20, 22), (2.5, 1, 1), 3)]
 
 
 @pytest.mark.parametrize(("shape", "spacing", "tolerance"), CASES)
 @pytest.mark.parametrize("ignoring", [False, True])
+@pytest.mark.usefixtures("either_way")
 def test_whole_masks_agree_with_distance_maps(monkeypatch, shape, spacing, tolerance, ignoring):
     use_small_windows(monkeypatch, 700)
     monkeypatch.setattr(tree, "SEARCHES_PER_JOB", 50)
@@ -45,6 +56,7 @@ def test_whole_masks_agree_with_distance_maps(monkeypatch, shape, spacing, toler
 
 @pytest.mark.parametrize("shape", [(60, 80), (20, 30, 32)])
 @pytest.mark.parametrize("planes_pixels", [0, 1000, 1 << 23])
+@pytest.mark.usefixtures("either_way")
 def test_scattered_pixels_at_every_range_agree_with_distance_maps(monkeypatch, shape, planes_pixels):
     monkeypatch.setattr(nearby, "PLANES_PIXELS", planes_pixels)
     rng = np.random.default_rng(len(shape))
@@ -62,6 +74,7 @@ def test_each_match_agrees_with_distance_maps(monkeypatch, tmp_path, shape, bina
     if in_parts:
         use_small_windows(monkeypatch, 700)
         monkeypatch.setattr(mask_pairs, "BATCH_RUNS", 25)
+        monkeypatch.setattr(measure, "RUNS_AT_ONCE", 0)
         monkeypatch.setattr(nearby, "FLAT_RADIUS", 1)
         monkeypatch.setattr(nearby, "VOLUME_RADIUS", 1)
     masks = random_pair(2, shape)

@@ -11,14 +11,13 @@ from segassess_common.images.attributes import NO_TYPE, Attributes, Typing
 from segassess_common.images.image import Read, ReadRuns, Shape, Window
 from segassess_common.images.kinds import KINDS
 from segassess_common.images.masks import Mask, UnitedClass
-from segassess_common.images.windows import corner, extent, windows, windows_touching
+from segassess_common.images.windows import corner, extent, windows_touching
 from segassess_common.overlap import runs as run
 from segassess_common.overlap.components import AREA, HIGH, IGNORED, LOW, VALUE, group_by_value, merge
 from segassess_common.overlap.grouping import connected_groups
 from segassess_common.overlap.hulls import OWNER
 from segassess_common.overlap.overlapping import ordered_runs
 from segassess_common.overlap.seams import Components
-from segassess_common.parallel import map_threads
 
 
 class Cuts(NamedTuple):
@@ -109,13 +108,6 @@ class Objects:
             order, values = self._by_value
             runs[:, run.OBJECT] = order[values.searchsorted(runs[:, run.VALUE])]
         return runs
-
-    def all_runs(self, threads: int = 1) -> np.ndarray:
-        """The `runs` of the whole mask, in raster order."""
-        if self.kept_runs is not None:
-            return self.kept_runs
-        grid = windows(self.shape, self.step)
-        return run.in_raster_order(list(map_threads(lambda window: self.runs(window).copy(), grid, threads)))
 
     def ids(self, window: Window, shown: np.ndarray | None = None) -> np.ndarray:
         """Any window as a (z, y, x) array of each pixel's object, counted from 1, with 0 for the background.

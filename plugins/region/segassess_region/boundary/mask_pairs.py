@@ -12,6 +12,27 @@ from segassess_common.overlap.flat_runs import joined
 BATCH_RUNS = 1 << 15
 
 
+class ClassRuns(NamedTuple):
+    """One class of a mask."""
+
+    runs: np.ndarray  # of all the mask's objects
+    owner: np.ndarray  # of each run
+    in_class: np.ndarray  # by object
+
+    def between(self, low: int, high: int) -> np.ndarray:
+        span = _span(self.runs, low, high)
+        return joined(self.runs[span].compress(self.in_class[self.owner[span]], axis=0))
+
+
+def between(runs: np.ndarray, low: int, high: int) -> np.ndarray:
+    """The runs from one flat index to another. Each is the start of a row."""
+    return runs[_span(runs, low, high)]
+
+
+def _span(runs: np.ndarray, low: int, high: int) -> slice:
+    return slice(*runs[:, 0].searchsorted((low, high)))
+
+
 class MaskPairs(NamedTuple):
     """The runs of both sides of `number` pairs."""
 
@@ -24,7 +45,7 @@ class MaskPairs(NamedTuple):
         firsts = sorted({0, *(self.true[::BATCH_RUNS, 0] // mask_size).tolist(), self.number})
         for first, stop in itertools.pairwise(firsts):
             ends = first * mask_size, stop * mask_size
-            true, predicted = (runs[slice(*runs[:, 0].searchsorted(ends))] - ends[0] for runs in self[:2])
+            true, predicted = (between(runs, *ends) - ends[0] for runs in self[:2])
             yield MaskPairs(true, predicted, stop - first)
 
 
