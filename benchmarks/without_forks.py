@@ -1,8 +1,8 @@
 """The ``segassess`` command as on Windows and macOS, where it cannot fork."""
 
-import multiprocessing
-
 from segassess.__main__ import main
+from segassess_common import parallel
 
-multiprocessing.current_process().daemon = True  # such a process may have no children
-main()
+if __name__ == "__main__":
+    parallel._can_fork = lambda: False
+    main()

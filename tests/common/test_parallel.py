@@ -2,6 +2,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 import time
 
 import psutil
@@ -100,3 +101,32 @@ def test_a_containers_quota(tmp_path, monkeypatch, text, quota):
     assert parallel._cpu_quota() == quota
     monkeypatch.setattr(parallel, "_QUOTA", 1)
     assert (worker_count(None), worker_count(5)) == (1, 5)
+
+
+@pytest.fixture
+def command_without_forks(monkeypatch):
+    monkeypatch.setattr(parallel, "_can_fork", lambda: False)
+    monkeypatch.setattr(parallel, "is_the_program", lambda: True)
+    monkeypatch.setattr(parallel, "SECONDS_WORTH_SPAWNING", -1)
+    monkeypatch.setattr(parallel, "TRIED_PER_WORKER", 2)
+
+
+@pytest.mark.usefixtures("command_without_forks")
+def test_without_forks_a_long_job_goes_to_fresh_processes(caplog):
+    def work(item):
+        log.warning("%d", item)
+        return item, os.getpid()
+
+    items, pids = zip(*map_processes(work, range(50), 2, may_spawn=True), strict=True)
+    assert list(items) == sorted(map(int, caplog.messages)) == list(range(50))
+    assert len(set(pids) - {os.getpid()}) == 2
+    assert not multiprocessing.active_children()
+
+
+@pytest.mark.usefixtures("command_without_forks")
+@pytest.mark.parametrize("reason", ["cannot be pickled", "not the command", "short"])
+def test_without_forks_other_jobs_stay_on_threads(monkeypatch, reason):
+    held = threading.Lock() if reason == "cannot be pickled" else True
+    monkeypatch.setattr(parallel, "is_the_program", lambda: reason != "not the command")
+    monkeypatch.setattr(parallel, "SECONDS_WORTH_SPAWNING", 1000 if reason == "short" else -1)
+    assert list(map_processes(lambda item: held and os.getpid(), range(50), 2, may_spawn=True)) == [os.getpid()] * 50

@@ -7,9 +7,11 @@ import logging
 import math
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 import threading
+import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -20,6 +22,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from segassess_common.errors import log
 from segassess_common.messages import listening, portable
+from segassess_common.program import become_the_program, is_the_program
 from segassess_common.progress import progress_log
 
 Item = TypeVar("Item")
@@ -27,6 +30,9 @@ Result = TypeVar("Result")
 
 BATCHES_PER_WORKER = 16
 LARGEST_BATCH = 64
+TRIED_PER_WORKER = 8
+SECONDS_WORTH_SPAWNING = 4  # a fresh process takes a second or two to load the libraries
+MOST_SPAWNED = 32  # each takes 200 MB, and Windows waits for 63 pipes at most
 CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 
 
@@ -69,19 +75,51 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: 
         pool.shutdown(cancel_futures=True)
 
 
-def map_processes(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+def map_processes(
+    work: Callable[[Item], Result], items: Sequence[Item], workers: int, *, may_spawn: bool = False
+) -> Iterator[Result]:
     """Like `map`, on forked processes; on threads where forking is not safe.
 
     Workers inherit `work` and `items`, so only results are pickled. `work` must not use polars, whose
-    threads do not survive a fork.
+    threads do not survive a fork. With `may_spawn` it needs nothing else of this process, and fresh ones can do it.
     """
     if workers == 1 or len(items) <= 2 or not _can_fork():
-        yield from map_threads(work, items, workers)
+        # In a user's program, a fresh process would run the script again, and lack the features that it declared.
+        spawning = may_spawn and workers > 1 and is_the_program()
+        yield from (_map_unforked if spawning else map_threads)(work, items, workers)
         return
     if len(items) > 2 * workers:  # doing one item before the fork loads the kernels once for all workers
         yield work(items[0])
         items = items[1:]
-    yield from _map_forked(work, items, min(workers, len(items)))
+    batches = _batches(items, workers)
+    with _workers(multiprocessing.get_context("fork"), min(workers, len(items)), _serve, work, batches) as pipes:
+        yield from _results(pipes, len(batches))
+
+
+def _map_unforked(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
+    """Threads take turns at Python. If the first items show that the job is long, fresh processes do the rest."""
+    warm, tried = workers, TRIED_PER_WORKER * workers
+    yield from map_threads(work, items[:warm], workers)  # these load the kernels
+    start = time.monotonic()
+    yield from map_threads(work, items[warm:tried], workers)
+    rest, pace = items[tried:], (time.monotonic() - start) / (tried - warm)
+    batches = _batches(rest, workers)
+    if pace * len(rest) <= SECONDS_WORTH_SPAWNING or not (job := _pickled(work, batches)):
+        yield from map_threads(work, rest, workers)
+        return
+    with _workers(multiprocessing.get_context("spawn"), min(workers, MOST_SPAWNED), _serve_afresh) as pipes:
+        for pipe in pipes:  # not as an argument, for which each would start only when the last is ready
+            pipe.send_bytes(job)
+        yield from _results(pipes, len(batches))
+
+
+def _pickled(work: Callable[[Any], Any], batches: list[Sequence[Any]]) -> bytes | None:
+    import cloudpickle
+
+    try:
+        return cloudpickle.dumps((work, batches, log.level))
+    except (TypeError, pickle.PicklingError):  # it holds an open file or a lock
+        return None
 
 
 @contextlib.contextmanager
@@ -107,31 +145,39 @@ class _Reply(NamedTuple):
     error: BaseException | None
 
 
-def _map_forked(work: Callable[[Item], Result], items: Sequence[Item], workers: int) -> Iterator[Result]:
-    """Each worker has its own pipe. The standard pools share one, and hang if a worker dies while writing to it."""
+def _batches(items: Sequence[Item], workers: int) -> list[Sequence[Item]]:
     size = max(1, min(len(items) // (workers * BATCHES_PER_WORKER), LARGEST_BATCH))
-    batches = [items[start : start + size] for start in range(0, len(items), size)]
-    context, processes, pipes = multiprocessing.get_context("fork"), [], []
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+@contextlib.contextmanager
+def _workers(context: Any, count: int, serve: Callable[..., None], *arguments: Any) -> Iterator[list[Connection]]:
+    """Each has its own pipe. The standard pools share one, and hang if a worker dies while writing to it."""
+    processes, pipes = [], []
     try:
-        for _ in range(workers):
+        for _ in range(count):
             ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(theirs, work, batches), daemon=True)
+            process = context.Process(target=serve, args=(theirs, *arguments), daemon=True)
             process.start()
             theirs.close()
             processes.append(process)
             pipes.append(ours)
-        for reply in _replies(pipes, len(batches)):
-            for record in reply.records:
-                log.handle(record)
-            yield from reply.results
-            if reply.error:
-                raise reply.error
+        yield pipes
     finally:
         for process in processes:
             process.kill()
         for process, pipe in zip(processes, pipes, strict=False):
             process.join()
             pipe.close()
+
+
+def _results(pipes: list[Connection], batches: int) -> Iterator[Any]:
+    for reply in _replies(pipes, batches):
+        for record in reply.records:
+            log.handle(record)
+        yield from reply.results
+        if reply.error:
+            raise reply.error
 
 
 def _replies(pipes: list[Connection], count: int) -> Iterator[_Reply]:
@@ -152,6 +198,14 @@ def _replies(pipes: list[Connection], count: int) -> Iterator[_Reply]:
                 "A worker process was killed, most likely for lack of memory. Try fewer --workers."
             ) from None
         yield finished.pop(batch)
+
+
+def _serve_afresh(pipe: Connection) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    become_the_program()
+    work, batches, level = pickle.loads(pipe.recv_bytes())
+    log.setLevel(level)
+    _serve(pipe, work, batches)
 
 
 def _serve(pipe: Connection, work: Callable[[Any], Any], batches: list[Sequence[Any]]) -> None:

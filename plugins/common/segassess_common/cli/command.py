@@ -2,8 +2,6 @@
 
 import gc
 import io
-import logging
-import os
 import sys
 from collections.abc import Callable, Sequence
 from typing import Annotated, Any
@@ -12,9 +10,9 @@ import typer
 from typer.core import TyperCommand
 
 from segassess_common import __version__
-from segassess_common.allocator import keep_freed_memory
 from segassess_common.declare import Option
 from segassess_common.errors import InputError
+from segassess_common.program import become_the_program
 from segassess_common.shell import as_meant
 
 # Without a default for --help, Typer imports pydantic to find its value, which doubles the time to start.
@@ -59,12 +57,7 @@ def make_command(
 
 def run_program(command: Any, name: str) -> None:
     """Run a command as the whole process."""
-    # Imports make a million lasting objects; searching them for cycles, then and at exit, costs 0.3 s.
-    gc.set_threshold(200_000)
-    # Work is already spread over the cores, and starting OpenBLAS's own threads slows the import of numpy.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    logging.root.addHandler(logging.NullHandler())  # libraries log what is wrong with a file, which we then raise
-    keep_freed_memory()
+    become_the_program()
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe or a file gets a code page, which lacks letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

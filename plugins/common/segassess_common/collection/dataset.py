@@ -127,7 +127,7 @@ class Dataset:
         alone = [case for case in self.cases if case.name not in taken]
 
         def outcomes() -> Any:
-            yield from map_processes(lambda case: self._attempt(work, case, 1), shared, workers)
+            yield from map_processes(lambda case: self._attempt(work, case, 1), shared, workers, may_spawn=True)
             yield from (self._attempt(work, case, workers) for case in alone)
 
         results, faults = {}, {}
