@@ -21,6 +21,7 @@ ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("SEGASSESS_TEST_DATA", ROOT.parent / "shared" / "data"))
 NUCLEI = DATA / "nuclei"
 METHODS = ("classical", "unet", "unet-batchnorm", "unet-dice")
+MARKUP = "&lt;img&gt;" if sys.platform == "win32" else "<img src=x onerror=alert(2)>"  # that a file can be called
 
 needs_data = pytest.mark.skipif(not DATA.is_dir(), reason="the public test data is not here")
 

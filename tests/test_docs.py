@@ -48,7 +48,16 @@ def test_an_installed_extension_reaches_the_command_and_its_workers(beside_demo,
     (tmp_path / "lab-1.dist-info" / "METADATA").write_text("Name: lab\nVersion: 1\n")
     (tmp_path / "lab-1.dist-info" / "entry_points.txt").write_text("[segassess.extensions]\nlab = lab_metrics\n")
     words = "run --gtDir gt --predDir careful --predDir splits --intDir images --features bright_area --workers 2"
-    command = ["segassess", *words.split(), "--primary", "region:f2", "--outDir", tmp_path / "out"]
+    command = [
+        sys.executable,
+        "-m",
+        "segassess",
+        *words.split(),
+        "--primary",
+        "region:f2",
+        "--outDir",
+        tmp_path / "out",
+    ]
     run_in(beside_demo / "segassess-demo" / "data", *command, PYTHONPATH=str(tmp_path))
     ranking = read_table(tmp_path / "out" / "ranking.csv")
     assert ranking.filter("primary").select("metric", "method", "rank").rows() == [
@@ -59,6 +68,7 @@ def test_an_installed_extension_reaches_the_command_and_its_workers(beside_demo,
     assert "F-beta with beta 2" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="the guides are run by a POSIX shell")
 @pytest.mark.parametrize("guide", ["ground-truth", "little-ground-truth", "no-ground-truth", "typed-objects"])
 def test_a_guide_prints_what_it_shows(tmp_path, guide):
     page = f"guides/{guide}.md"

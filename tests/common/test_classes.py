@@ -145,7 +145,7 @@ def test_a_run_names_its_classes_everywhere_and_shards_agree(tmp_path, folders):
         assert {
             (cls, text.lstrip("'")) for cls, text in written(run, name).select("class", "class_name").rows()
         } == expected
-    page = (tmp_path / "run" / "report.html").read_text()
+    page = (tmp_path / "run" / "report.html").read_text("utf-8")
     assert all(name in run.text and html.escape(name) in page for name in names)
     assert not [text for text in (names[0], "Class 0", "Class 4") if text in page]
     assert "(1 + 3)" in page
@@ -158,7 +158,7 @@ def test_a_run_names_its_classes_everywhere_and_shards_agree(tmp_path, folders):
         assert joined.table(name).equals(run.table(name)), name
     for results in ("joined", "pixel1"):  # with the objects table, and without
         segassess("report", tmp_path / "page", results=tmp_path / results, **folders)
-        page = (tmp_path / "page" / "report.html").read_text()
+        page = (tmp_path / "page" / "report.html").read_text("utf-8")
         assert all(f"{html.escape(name)}: " in page for name in names)
         assert page.count("data:image/png") >= 2 * len(names)
         assert "The gallery leaves out" not in page
@@ -237,7 +237,7 @@ def test_a_count_that_takes_in_zero_says_that_it_is_not_scored(tmp_path, folders
     assert run.table("pixel_total")["class"].to_list() == [1, 2, 3, 4]
     assert ("--classes 0,1,2,3,4" in " ".join(run.text.split())) == warned
     segassess("report", tmp_path / "page", results=tmp_path / "out")
-    assert ("--classes 0,1,2,3,4" in (tmp_path / "page" / "report.html").read_text()) == warned
+    assert ("--classes 0,1,2,3,4" in (tmp_path / "page" / "report.html").read_text("utf-8")) == warned
 
 
 @pytest.mark.parametrize("options", [{"mask_type": "labels"}, {"input_classes": 4}, {"background_label": 2}])

@@ -9,7 +9,7 @@ import pytest
 import tifffile
 
 from segassess_common.output import moves
-from tests.support import boxes, segassess, write_images
+from tests.support import boxes, link, segassess, write_images
 
 IMAGES = {"a": boxes(np.s_[4:14, 4:14]), "b.1": boxes(np.s_[9:20, 9:20])}
 INPUT_OPTION = {"threshold": "intDir", "cleanup": "segDir", "consensus": "predDir"}
@@ -81,7 +81,7 @@ def test_a_full_disk_gives_one_message_and_no_mask(tmp_path, noise):
 
 @pytest.mark.parametrize("stage", INPUT_OPTION)
 def test_masks_never_land_among_the_inputs(tmp_path, folder, stage):
-    (tmp_path / "link").symlink_to(folder)
+    link(tmp_path / "link", folder)
     options = {"consensus": {"maskDir": tmp_path / "link"}, "threshold": {"algorithm": "otsu"}}.get(stage, {})
     out = tmp_path / ("out" if stage == "consensus" else "link")
     assert "among the inputs" in segassess(stage, out, **options, **{INPUT_OPTION[stage]: folder}, status=2).text
@@ -91,7 +91,7 @@ def test_masks_never_land_among_the_inputs(tmp_path, folder, stage):
 def test_an_input_that_links_to_an_earlier_result_is_not_overwritten(tmp_path, folder):
     segassess("cleanup", tmp_path / "out", segDir=folder)
     (tmp_path / "links").mkdir()
-    (tmp_path / "links/a.ome.tif").symlink_to(tmp_path / "out/a.ome.tif")
+    link(tmp_path / "links/a.ome.tif", tmp_path / "out/a.ome.tif")
     assert "overwritten" in segassess("cleanup", tmp_path / "out", segDir=tmp_path / "links", erode=2, status=2).text
     assert np.array_equal(tifffile.imread(tmp_path / "out/a.ome.tif"), IMAGES["a"])
 

@@ -123,7 +123,7 @@ def test_a_store_gives_its_labels_as_mask_and_its_pixels_as_image(tmp_path, vers
 def test_a_pattern_chooses_among_label_sets(tmp_path):
     store = write_labelled(tmp_path / "a.zarr", drawn=LABELS, model=LABELS * 2)
     for source in (tmp_path, store):
-        with pytest.raises(InputError, match=r"labels/drawn and .*labels/model.*label set's name"):
+        with pytest.raises(InputError, match=r"labels.drawn and .*labels.model.*label set's name"):
             dataset_of(source)
         (case,) = dataset_of(source, source, gt_pattern="drawn", pred_pattern="*/labels/model").cases
         assert (case.name, values_of(case.truth).max(), values_of(case.predictions["m"]).max()) == ("a", 3, 6)
@@ -163,6 +163,6 @@ def test_a_format_costs_no_import_until_a_file_needs_it(tmp_path):
 
 
 def test_the_manual_lists_every_format_that_is_read():
-    listed = set(re.findall(r"\.[a-z0-9.]+", (ROOT / "docs" / "reference" / "inputs.md").read_text()))
+    listed = set(re.findall(r"\.[a-z0-9.]+", (ROOT / "docs" / "reference" / "inputs.md").read_text("utf-8")))
     read = {extension.removeprefix(".ome") for extension, found in EXTENSIONS.items() if found.opener}
     assert read - listed == {".fake"}  # Bio-Formats' made-up images, for tests

@@ -82,7 +82,7 @@ def test_a_spreadsheet_is_given_no_formula(tmp_path, dtype):
     write_table(
         pl.DataFrame({"@image": pl.Series(["=1+1", "-x", "a=b"], dtype=dtype), "n": [-1, 2, 3]}), tmp_path / "t.csv"
     )
-    assert (tmp_path / "t.csv").read_text() == "'@image,n\n'=1+1,-1\n'-x,2\na=b,3\n"
+    assert (tmp_path / "t.csv").read_text("utf-8") == "'@image,n\n'=1+1,-1\n'-x,2\na=b,3\n"
 
 
 def test_a_table_without_rows_stacks_with_any_other(tmp_path):
@@ -145,7 +145,7 @@ SAVED = {
 @pytest.mark.parametrize("kind", SAVED)
 def test_a_users_table_reads_the_same_however_it_was_saved(file, kind, monkeypatch):
     monkeypatch.setattr(cells, "CELLS_AT_ONCE", 4)
-    assert_frame_equal(read_user_table(file(SAVED[kind], "a [1] *.CSV"), ["image"]), EXPECTED, check_exact=True)
+    assert_frame_equal(read_user_table(file(SAVED[kind], "a [1].CSV"), ["image"]), EXPECTED, check_exact=True)
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ def test_names_are_numbered_alike_in_every_folder_and_shard(inputs, tmp_path):
     for run in segassess("region", tmp_path / "whole", **folders), segassess("gather", tmp_path / "all", results=parts):
         totals = pl.read_csv(run.out / "region_total.csv").select("class", "class_name", "tp", "fp", "fn")
         assert totals.rows() == [(1, "<i>", 0, 0, 1), (2, "Stroma", 1, 1, 0), (3, "Tumor", 1, 0, 1)]
-    page = (segassess("report", tmp_path / "page", results=run.out).out / "report.html").read_text()
+    page = (segassess("report", tmp_path / "page", results=run.out).out / "report.html").read_text("utf-8")
     assert "takes <bdi>&lt;i&gt;</bdi> for <bdi>no type</bdi>" in page
     assert "<i>:" not in page
 

@@ -109,7 +109,7 @@ def test_run_and_the_stages_agree_and_say_what_the_claim_is_about(tmp_path):
         for name, rate in (("gt", 0), ("good", 0.05), ("poor", 0.3))
     )
     run = segassess("run", tmp_path / "run", gtDir=truth, predDir=methods, primary="pixel:f1")
-    page = (tmp_path / "run" / "report.html").read_text()
+    page = (tmp_path / "run" / "report.html").read_text("utf-8")
     assert "is the best method" in page
     assert "about these images, and not about new ones" in page
     assert "8 spatial blocks with equally many" in page

@@ -136,7 +136,7 @@ def test_the_command_and_its_shards_write_what_the_functions_find(tmp_path):
     parts = [segassess("consensus", tmp_path / f"part{i}", predDir=masks, shard=f"{i}/5").out for i in range(1, 6)]
     joined = segassess("gather", tmp_path / "joined", results=parts).out
     for table in ("consensus.csv", "consensus_objects.csv"):
-        assert (joined / table).read_text() == (run.out / table).read_text()
+        assert (joined / table).read_text("utf-8") == (run.out / table).read_text("utf-8")
 
 
 def test_binary_masks_keep_staple_unless_their_pieces_are_asked_for(tmp_path):

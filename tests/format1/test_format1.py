@@ -58,7 +58,7 @@ def test_gather_keeps_the_measurements(tmp_path):
 
 def test_the_report_shows_them(tmp_path):
     segassess("report", tmp_path, results=RESULTS)
-    page = (tmp_path / "report.html").read_text()
+    page = (tmp_path / "report.html").read_text("utf-8")
     assert all(text in page for text in ("close", "rough", "Leaderboard", "0.714", "How they fail"))
 
 

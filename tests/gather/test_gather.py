@@ -49,7 +49,7 @@ def whole(folders, stage, **options):
 
 
 def tables(folder):
-    return {path.name: path.read_text() for path in folder.glob("*.csv")}
+    return {path.name: path.read_text("utf-8") for path in folder.glob("*.csv")}
 
 
 def record(folder, stage):

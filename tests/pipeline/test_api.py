@@ -40,7 +40,7 @@ def test_warnings_reach_the_results_and_the_report(tmp_path, scenes):
     results = segassess.evaluate(scenes["gt"], {"m": scenes["careful"] | {"stray": scenes["gt"]["field01"]}})
     results.write(tmp_path)
     assert "stray" in results.warnings[0]
-    assert "stray" in (tmp_path / "report.html").read_text()
+    assert "stray" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_bad_input_raises_our_error(scenes):

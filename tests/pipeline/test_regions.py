@@ -77,7 +77,7 @@ def test_clean_up_and_parseg_take_the_whole_images(tmp_path):
     twin = done.table("pixel").filter(method="exact+cleanup")
     assert twin.select("image", "fp").rows() == [(name, np.count_nonzero(cleaned[PARTS[0]]) - 9 * 64) for name in NAMES]
     previewed = segassess("run", tmp_path / "preview", "--parseg", "--preview", **options).out / "preview.json"
-    assert "cleaned/exact/p1.ome.tif" in previewed.read_text()
+    assert "cleaned/exact/p1.ome.tif" in previewed.read_text("utf-8")
 
 
 @pytest.mark.parametrize("cleanup", [{}, {"dilate": 1}])
@@ -97,7 +97,7 @@ def test_shards_give_the_same_tables_and_regions(tmp_path, names, marked):
     parts = [segassess("region", tmp_path / f"part{n}", shard=f"{n}/2", **options).out for n in (1, 2)]
     joined = segassess("gather", tmp_path / "joined", results=parts).out
     for table in whole.glob("*.csv"):
-        assert (joined / table.name).read_text() == table.read_text()
+        assert (joined / table.name).read_text("utf-8") == table.read_text("utf-8")
     assert record(joined, "region")["regions"] == record(whole, "region")["regions"]
     assert record(joined, "region")["regions"]["p1_region1"]["box"] == [0, 20, 20, 1, 80, 80]
 

@@ -1,9 +1,11 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
 
+from segassess.masks import cleaned_folders
 from tests.support import segassess, use_small_windows
 
 
@@ -12,7 +14,7 @@ def files_in(folder):
 
 
 def tables_in(folder):
-    return {path.name: path.read_text() for path in folder.glob("*.csv")}
+    return {path.name: path.read_text("utf-8") for path in folder.glob("*.csv")}
 
 
 @pytest.mark.parametrize("extra", [{}, {"dropBorder": True, "ignoreLabel": 3, "minArea": 40}], ids=["plain", "partial"])
@@ -81,7 +83,7 @@ def test_a_skipped_image_is_in_no_table_and_is_listed_in_the_report(tmp_path, da
     run = segassess("run", tmp_path / "out", onError="skip", parseg=True, **folders)
     assert not any("field03" in text for text in tables_in(run.out).values())
     assert len(run.table("region")) == 2 * 5
-    assert "field03" in (run.out / "report.html").read_text()
+    assert "field03" in (run.out / "report.html").read_text("utf-8")
 
 
 def test_clean_up_adds_a_twin_of_each_method_and_keeps_names_inside_the_folder(tmp_path, folders):
@@ -93,6 +95,11 @@ def test_clean_up_adds_a_twin_of_each_method_and_keeps_names_inside_the_folder(t
     )
     assert found["../up+cleanup"] < found["../up"]
     assert len(list((run.out / "cleaned").glob("*/*.ome.tif"))) == 2 * 6
+
+
+def test_cleaned_masks_keep_apart_where_case_does_not_count():
+    folders = cleaned_folders(["unet", "UNet", "aux", "v1."], Path())
+    assert sorted(folder.name.lower() for folder in folders.values()) == ["_aux", "unet-1", "unet-2", "v1_"]
 
 
 KINDS = {

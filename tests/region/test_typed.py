@@ -121,7 +121,7 @@ def test_pannuke_is_averaged_by_tissue_and_reported_by_name(tmp_path):
     assert run.table("mpq").row(1)[1:] == (1, 1, 1)
     assert pl.read_csv(run.out / "ranking.csv").filter(pl.col("class") == 4)["class_name"][0] == "Dead"
     assert run.table("overall")["metrics"][0] == "region:f1_iou50"
-    page = (run.out / "report.html").read_text()
+    page = (run.out / "report.html").read_text("utf-8")
     assert "gives none of those the wrong type" in page
     assert "Most often it takes <bdi>" in page
 

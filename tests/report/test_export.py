@@ -11,12 +11,12 @@ from skimage.measure import label as components
 from skimage.measure import points_in_poly
 
 import segassess as api
+from segassess_common.file_names import folder_names
 from segassess_common.images import windows
 from segassess_common.images.formats import open_file
 from segassess_common.images.masks import empty_mask
 from segassess_common.images.tracing import annotation, feature_collection, rectangle
 from segassess_common.overlap import scan
-from segassess_report.export.names import folder_names
 from segassess_report.reading.fates import NAMES
 from tests.support import boxes, random_pair, segassess, write_images
 

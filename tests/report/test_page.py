@@ -27,7 +27,7 @@ from segassess_selection.options import Options as SelectionOptions
 from segassess_selection.select import selection_tables
 from tests.compare.tables import score_table
 from tests.report.pages import Page, compared, page_of, pixel_results, write_collection
-from tests.support import boxes, segassess, write_images
+from tests.support import MARKUP, boxes, segassess, write_images
 
 ODD_NAMES = ["<script>alert(1)</script>", "=1+1", "001", "1e5", "$x^2_{a$", "细胞 {0} {{x}}"]
 
@@ -69,13 +69,13 @@ def test_any_subset_of_the_tables_gives_a_page_or_a_reason(results):
 def test_names_stay_text_in_the_page_and_in_saved_figures(tmp_path):
     folders = write_collection(tmp_path, ODD_NAMES, images=1)
     for folder in (folders["gtDir"], folders["intDir"], *folders["predDir"]):
-        (folder / "img0.tif").rename(folder / "<img src=x onerror=f()>.tif")
+        (folder / "img0.tif").rename(folder / f"{MARKUP}.tif")
     scored = segassess("region", tmp_path / "scores", **{k: v for k, v in folders.items() if k != "intDir"}).out
     out = segassess("report", tmp_path / "out", results=scored, saveFigures=True, **folders).out
     page = Page(out)
     assert page.html.count("<script") == page.html.count("</script") == 2
     assert "<img src=x" not in page.html
-    assert "<img src=x onerror=f()>" in page.sections["gallery"]
+    assert MARKUP in page.sections["gallery"]
     assert all(name in page.sections["verdict"] for name in ODD_NAMES)
     assert set(ODD_NAMES) <= set(ElementTree.parse(out / "figure-errors.svg").getroot().itertext())
     for name in [*page.figures, "worst"]:

@@ -15,11 +15,11 @@ from segassess_report.reading import fates
 from segassess_report.reading.study import Study
 from tests.browser import DESKTOP, PHONE, browser, firefox, visit  # noqa: F401
 from tests.report.pages import pixel_results
-from tests.support import boxes, segassess, write_images
+from tests.support import MARKUP, boxes, segassess, write_images
 
 # ruff: noqa: F811
 ODD = "</script><script>alert(1)</script> \"'\\ \u2028<!-- &amp;"
-IMAGE = "<img src=x onerror=alert(2)>'"
+IMAGE = f"{MARKUP}'"
 SHAPE, SPACING = (96, 128), 0.5
 FOUND, LOST, EXTRA = np.s_[10:30, 10:30], np.s_[40:56, 56:72], np.s_[70:80, 100:110]  # LOST is in the very middle
 # Left, top, right and bottom in the window of what a canvas has in a colour, or of all that it has.

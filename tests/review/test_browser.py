@@ -41,7 +41,7 @@ def saved(page, action, path):
         action()
     assert download.value.suggested_filename == "answers.csv"
     download.value.save_as(path)
-    return dict(line.split(",") for line in path.read_text().split()[1:])
+    return dict(line.split(",") for line in path.read_text("utf-8").split()[1:])
 
 
 def test_two_rounds_by_keyboard_lead_to_the_verdict(browser, folders, tmp_path):  # noqa: F811

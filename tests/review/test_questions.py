@@ -185,7 +185,7 @@ def test_a_file_that_a_spreadsheet_saved_gives_the_same_ranking(tmp_path, answer
 )
 def test_a_damaged_file_is_refused(tmp_path, answers, damage, message):
     file = write_answers(tmp_path / "answers.csv", answers)
-    file.write_text(damage(file.read_text()))
+    file.write_text(damage(file.read_text("utf-8")))
     with pytest.raises(InputError, match=message):
         ask(answers=file)
 

@@ -126,7 +126,7 @@ print(*sorted({{name.partition(".")[0] for name in sys.modules}} - sys.stdlib_mo
 
 
 def test_the_column_map_names_every_metric_and_no_stranger(masks, tmp_path):
-    page = (ROOT / "docs" / "reference" / "from-polus.md").read_text()
+    page = (ROOT / "docs" / "reference" / "from-polus.md").read_text("utf-8")
     run = segassess("run", tmp_path / "out", gtDir=masks[0], predDir=masks[1])
     columns = {name: set(run.table(name).columns) for name in ("pixel", "region", "objects", "histogram")}
     mapped = set(re.findall(r"`(\w+)`", page[page.index("## Columns") : page.index("## Why")]))

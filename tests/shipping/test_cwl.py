@@ -1,11 +1,9 @@
 import json
 import shutil
+import sys
 
 import numpy as np
 import pytest
-from cwltool.context import LoadingContext
-from cwltool.load_tool import load_tool
-from cwltool.workflow import default_make_tool
 
 from segassess import InputError
 from segassess.__main__ import load_stage
@@ -28,13 +26,22 @@ from tests.support import ROOT, boxes, segassess, write_images
 FILES = sorted([*ROOT.glob("plugins/*/*.cwl"), *ROOT.glob("cwl/*.cwl"), *ROOT.glob("workflows/*.cwl")])
 RUNNER = [*CWLTOOL, "--no-container"]
 
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="cwltool does not run on Windows")
+
+
+def loaded(path):
+    from cwltool.context import LoadingContext
+    from cwltool.load_tool import load_tool
+    from cwltool.workflow import default_make_tool
+
+    return load_tool(str(path), LoadingContext({"construct_tool_object": default_make_tool, "strict": True}))
+
 
 def test_every_file_is_valid_without_javascript():
-    context = LoadingContext({"construct_tool_object": default_make_tool, "strict": True})
     for path in FILES:
-        assert load_tool(str(path), context).tool["outputs"]
-        assert "InlineJavascript" not in path.read_text()
-        assert "ShellCommand" not in path.read_text()
+        assert loaded(path).tool["outputs"]
+        assert "InlineJavascript" not in path.read_text("utf-8")
+        assert "ShellCommand" not in path.read_text("utf-8")
     assert len(FILES) >= 20
 
 
@@ -61,7 +68,7 @@ def test_assess_gives_the_tables_of_run(tmp_path):
     out, _ = run_workflow(RUNNER, "assess", tmp_path, options)
     names = assert_same_tables(out, run_directly(tmp_path, options))
     assert {"pixel.csv", "objects.csv", "histogram.csv", "selection.csv", "pairwise.csv"} <= names
-    assert "--c,d+cleanup" in (out / "region.csv").read_text()
+    assert "--c,d+cleanup" in (out / "region.csv").read_text("utf-8")
     assert (out / "report.html").exists()
     assert [len(list((out / f"cleaned-{n}").glob("*.ome.tif"))) for n in (1, 2)] == [3, 3]
 
@@ -113,9 +120,7 @@ def test_given_masks_and_answers_give_the_ranking_and_pick_of_run(tmp_path):
 def test_the_workflows_offer_the_options_of_run():
     offered = set()
     for name in ("assess", "no-ground-truth"):
-        process = load_tool(
-            str(ROOT / "workflows" / f"{name}.cwl"), LoadingContext({"construct_tool_object": default_make_tool})
-        )
+        process = loaded(ROOT / "workflows" / f"{name}.cwl")
         offered |= {entry["id"].rpartition("#")[2] for entry in process.tool["inputs"]}
     lacking = {option.key for option in load_stage("run").options} - offered
     assert lacking <= {"outDir", "maskDir", "preview", "quiet", "shard", "parseg"}

@@ -33,7 +33,7 @@ def test_the_check_names_what_has_drifted_and_generating_mends_it(tmp_path, monk
     assert re.findall(r"\w+\.(?:cwl|json)", str(stopped.value)) == ["pixel.cwl", "plugin.json"]
     generator.main(["--prefix", "registry.example/lab/"])
     for name in ("plugin.json", "pixel.cwl"):
-        assert f"registry.example/lab/pixel:{__version__}" in (tmp_path / "plugins/pixel" / name).read_text()
+        assert f"registry.example/lab/pixel:{__version__}" in (tmp_path / "plugins/pixel" / name).read_text("utf-8")
 
 
 @pytest.mark.skipif(not SCHEMA.exists(), reason="NIST's schema is not here")

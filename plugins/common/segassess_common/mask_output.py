@@ -88,7 +88,7 @@ def check_destination(arguments: Any, dataset: "Dataset", folder: Path, names: I
                 raise InputError(f"{target} is among the inputs and would be overwritten. Choose another folder.")
 
 
-def _identity(path: str | Path) -> tuple[int, int]:
+def _identity(path: str | Path) -> tuple[int, int | Path]:
     """The same for every name of a file, whatever links or letter case lead to it."""
     status = Path(path).stat()
-    return status.st_dev, status.st_ino
+    return status.st_dev, status.st_ino or Path(path).resolve()  # some network drives on Windows number no files

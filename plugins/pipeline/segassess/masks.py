@@ -2,23 +2,18 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from urllib.parse import quote
 
 from segassess.options import Options
 from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.whole_images import whole_images
+from segassess_common.file_names import folder_names
 from segassess_common.mask_output import mask_file
 
 CANDIDATES, CLEANED, CONSENSUS, RECOMMENDED = map(Path, ("candidates", "cleaned", "consensus", "recommended"))
 
 
 def cleaned_folders(methods: Iterable[str], root: Path) -> dict[str, Path]:
-    """A method's name is the user's text, so it is escaped to stay one folder inside `root`."""
-    names = {method: quote(method, safe=" +,=()") for method in methods}
-    return {
-        method: root / CLEANED / (name if name.strip(".") else name.replace(".", "%2E"))
-        for method, name in names.items()
-    }
+    return {method: root / CLEANED / name for method, name in folder_names(methods).items()}
 
 
 def mask_files(dataset: Dataset, options: Options, *, truth: bool) -> list[str]:

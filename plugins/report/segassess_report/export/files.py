@@ -12,14 +12,14 @@ import polars as pl
 from segassess_common.collection.annotators import Annotated
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.errors import InputError, first_few, log
-from segassess_common.file_names import file_stem
+from segassess_common.file_names import file_stem, folder_names
 from segassess_common.images.masks import empty_mask
 from segassess_common.output import OutputFolder
 from segassess_common.overlap.class_scans import scan_classes
 from segassess_common.overlap.scan import Scan
 from segassess_common.tables.references import against
 from segassess_report.export.features import LABELS, OUTCOMES, ROW, FeatureFile
-from segassess_report.export.names import FOLDER, SUFFIXES, folder_names
+from segassess_report.export.names import FOLDER, SUFFIXES
 from segassess_report.export.picture import Picture
 from segassess_report.export.spool import spool_in
 from segassess_report.export.streaming import Chosen, choose, stream
