@@ -9,7 +9,7 @@ from segassess_common.errors import InputError
 from segassess_common.overlap import scan, window_scan
 from tests.common.reading import LABELS, dataset_of, printed
 from tests.common.test_pictures import grey_png
-from tests.support import segassess, use_small_windows, write_images
+from tests.support import link, segassess, use_small_windows, write_images
 
 NOISE = np.random.default_rng(0).integers(1, 200, (64, 64), np.uint8)
 GOOD = np.pad(LABELS, ((0, 31), (0, 23)))
@@ -26,7 +26,7 @@ FAULTS = {
     "probability": (lambda path: tifffile.imwrite(path, NOISE / 255), "--threshold"),
     "truncated": (truncate, "damaged or truncated"),
     "empty file": (lambda path: path.write_bytes(b""), "damaged or truncated"),
-    "broken link": (lambda path: (path.unlink(), path.symlink_to("nowhere")), "No such file"),
+    "broken link": (lambda path: (path.unlink(), link(path, "nowhere")), "No such file"),
 }
 
 

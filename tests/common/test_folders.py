@@ -9,6 +9,7 @@ import pytest
 
 from segassess_common.errors import InputError
 from tests.common.reading import LABELS, dataset_of, values_of
+from tests.support import link
 
 
 def fill(folder, *names):
@@ -70,7 +71,7 @@ def test_a_ground_truth_with_two_files_for_one_image(tmp_path, second, on_error)
 def test_subfolders_become_part_of_the_name(tmp_path):
     truth = fill(tmp_path / "gt", "plate1/masks/a.tif", "plate2/masks/a.tif")
     predicted = fill(tmp_path / "p", "plate1/a_pred.tif", "plate2/a_pred.tif")
-    (predicted / "plate1" / "loop").symlink_to(predicted)
+    link(predicted / "plate1" / "loop", predicted)
     cases = dataset_of(truth, predicted).cases
     assert {case.name: Path(case.predictions["m"].image.source).parent.name for case in cases} == {
         "plate1_a": "plate1",

@@ -12,6 +12,7 @@ from segassess_common.output import output_folder
 from segassess_common.wildcards import expand_wildcards
 from tests.common.reading import dataset_of
 from tests.common.test_folders import files, fill
+from tests.support import link
 
 NUMBERS = ("000", "001", "012")
 
@@ -161,7 +162,7 @@ def test_an_unreadable_subfolder_is_an_error_if_subfolders_are_used(tmp_path, mo
         return real(folder)
 
     fill(tmp_path, "plate1/a.tif", "plate2/a.tif")
-    (tmp_path / "plate3").symlink_to(tmp_path / "unmounted")
+    link(tmp_path / "plate3", tmp_path / "unmounted")
     with pytest.raises(InputError, match="plate3 cannot be opened"):
         dataset_of(tmp_path)
     monkeypatch.setattr(os, "scandir", scandir)
