@@ -16,9 +16,8 @@ from segassess_region.boundary.metrics import UNIT, WHOLE_DISTANCES
 from segassess_report.options import PAGE
 from segassess_report.reading.standings import Standings, overall_standings
 from segassess_report.reading.study import Study
-from segassess_report.sections.annotating import SCOPES, forecast
-from segassess_report.sections.annotators import CLAIMS
-from segassess_report.sections.verdict import MANY_METHODS, headline
+from segassess_report.sentences.annotating import CLAIMS, SCOPES, forecast
+from segassess_report.sentences.verdict import MANY_METHODS, headline
 from segassess_review.summary import review_summary
 
 HEADLINES = ("region:f1_iou50", "region:f1", "region:pq", "pixel:f1")

@@ -1,6 +1,5 @@
 """Writes each window's crop and draft, and for each flat image its boxes and outlines for QuPath."""
 
-import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -17,6 +16,7 @@ from segassess_common.images.tracing import Json, annotation, feature_collection
 from segassess_common.images.windows import extent
 from segassess_common.overlap.objects import Objects
 from segassess_common.overlap.scan import find_objects
+from segassess_review.sampled_images import sampled_images
 
 TAB = 16  # a window's side, over that of its tab
 
@@ -65,9 +65,7 @@ def write_drafts(drafts: list[Draft], dataset: Dataset, min_area: int, folder: P
             (folder / QUPATH).mkdir(exist_ok=True)
             (folder / _qupath_file(case, drafts)).write_bytes(feature_collection(features))
 
-    # The sample is drawn, so an image can no longer be left out.
-    strict = dataclasses.replace(dataset.options, on_error="stop")
-    Dataset([case for case in dataset.cases if case.name in by_image], dataset.methods, strict).map(work, "Drafting")
+    sampled_images(dataset, by_image).map(work, "Drafting")
 
 
 def _labels(objects: Objects, window: DrawnWindow, min_area: int) -> tuple[np.ndarray, np.ndarray | None]:

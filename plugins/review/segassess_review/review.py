@@ -1,6 +1,5 @@
 """The review stage: from masks and the answers so far to a ranking and the next questions."""
 
-import dataclasses
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from segassess_review.page import question_page
 from segassess_review.pictures import Shown, show
 from segassess_review.point_collection import PointCollection
 from segassess_review.questions import UNSURE, Question, Round, judged_count
+from segassess_review.sampled_images import sampled_images
 from segassess_review.verdict import Interval, answers_needed, judge
 
 PLACES = ("z", "y", "x", "z_start", "y_start", "x_start", "z_stop", "y_stop", "x_stop")
@@ -130,12 +130,9 @@ def _show(dataset: Dataset, collection: Collection, asked: dict[Question, int]) 
         image, questions = by_image[case.name]
         return show(case, collection.subjects(image, [(question.kind, asked[question]) for question in questions]))
 
-    # The sample is drawn, so an image can no longer be left out.
-    strict = dataclasses.replace(dataset.options, on_error="stop")
-    needed = Dataset([case for case in dataset.cases if case.name in by_image], dataset.methods, strict)
     return {
         question: (name, found)
-        for name, shown in needed.map(work, "Drawing questions").items()
+        for name, shown in sampled_images(dataset, by_image).map(work, "Drawing questions").items()
         for question, found in zip(by_image[name][1], shown, strict=True)
     }
 

@@ -19,7 +19,7 @@ from segassess_common.parallel import map_threads
 from segassess_report.gallery.choosing import centred, describe, probed_windows
 from segassess_report.gallery.objects import BACKGROUND, run_starts
 from segassess_report.gallery.outcomes import Layer
-from segassess_report.gallery.painting import SIDE, agreement_overlay, backdrop, resampled
+from segassess_report.gallery.painting import SIDE, agreement_outcomes, agreement_overlay, backdrop, resampled
 from segassess_report.gallery.scenes import PackedLayer, in_colour, pack_layer, packed_region
 from segassess_report.reading.fates import MATCHED, MISSED, SPURIOUS
 
@@ -57,8 +57,7 @@ def overview(case: Case, methods: Sequence[str], families: Families, threads: in
         scan = _scan(masks, {m: mask.reader() for m, mask in masks.items()}, window)
         verdicts = _object_verdicts(scan, methods, families)
     else:
-        window = centred(case.shape, LARGEST_SIDE, *(size // 2 for size in case.shape))
-        stride = math.ceil(max(extent(window)) / THINNED_SIDE)
+        window, stride = widest_view(case)
         planes = map_threads(lambda m: thinned(m, window, stride) != 0, list(masks.values()), threads)
         verdicts = _foreground_verdicts(dict(zip(masks, planes, strict=True)), methods, families)
     if case.intensity:
@@ -75,10 +74,16 @@ def overview(case: Case, methods: Sequence[str], families: Families, threads: in
     return Overview(describe(window, case), backdrop(pixels), overlays, layers, window, packed_region(region))
 
 
+def widest_view(case: Case) -> tuple[Window, int]:
+    """The middle of the image, and the stride that thins it to the size of a picture."""
+    window = centred(case.shape, LARGEST_SIDE, *(size // 2 for size in case.shape))
+    return window, math.ceil(max(extent(window)) / THINNED_SIDE)
+
+
 def _layers(verdicts: Verdicts) -> list[PackedLayer]:
     objects, disputed, lacking, notes = verdicts
     names = {outcome: name.capitalize() for name, outcome in KEY.items()}
-    outcomes = np.where(disputed, np.uint8(SPURIOUS), np.where(lacking, np.uint8(MISSED), np.uint8(MATCHED)))
+    outcomes = agreement_outcomes(disputed, lacking)
     left_out = Layer(np.where(lacking, np.int8(0), np.int8(BACKGROUND)), outcomes)
     own = Layer(objects.astype(np.int32) + (0 if notes else disputed) - 1, outcomes)
     return [

@@ -60,6 +60,10 @@ def outcome_overlay(tinted: Layer, outlined: Layer, region: np.ndarray | None = 
     return _indexed(picture, region)
 
 
+def agreement_outcomes(disputed: np.ndarray, lacking: np.ndarray) -> np.ndarray:
+    return np.where(disputed, np.uint8(SPURIOUS), np.where(lacking, np.uint8(MISSED), np.uint8(MATCHED)))
+
+
 def agreement_overlay(
     objects: np.ndarray, disputed: np.ndarray, lacking: np.ndarray, region: np.ndarray | None = None
 ) -> bytes:
@@ -67,7 +71,7 @@ def agreement_overlay(
     width, agreed = (1, TINT) if objects.dtype == bool else (LINE, FAINT)
     inside = objects != 0
     outlined = resampled(inside) & _edges(resampled(objects), width)
-    outcomes = np.where(disputed, np.uint8(SPURIOUS), np.where(lacking, np.uint8(MISSED), np.uint8(MATCHED)))
+    outcomes = agreement_outcomes(disputed, lacking)
     tinted = (outcomes + np.where(disputed | lacking, np.uint8(TINT), np.uint8(agreed))) * (inside | lacking)
     return _indexed(np.where(outlined, SOLID + resampled(outcomes), resampled(tinted)), region)
 

@@ -9,6 +9,7 @@ from segassess_report.blocks import Figure
 from segassess_report.paper.tables import PaperTable
 from segassess_report.plots.splines import Search, spline_sheet
 from segassess_report.reading.study import Study
+from segassess_report.reading.titles import parseg_metric
 from segassess_report.sections.candidates import MOST_MASKS
 from segassess_report.words import UNDEFINED
 
@@ -41,7 +42,7 @@ def of_image(study: Study, image: str, index: int) -> Iterator[Figure | PaperTab
         yield Figure(f"spline-{index}", "", "", spline_sheet(image, searches))
     sizes = _sampling(rows).select("method", "sample_size", "pixels_used", "share_used", "work_saved")
     yield _table(f"sampling-{index}", f"PARSEG’s samples of {image}, at one size for all masks. {WORK}", sizes)
-    metric = (study.setting("metric") or "score").replace("_", " ").replace("f1", "F1")
+    metric = parseg_metric(study)
     caption = f"PARSEG’s mean {metric} for {image}. Normalised scores run from the worst ranked mask to the best."
     yield _table(f"parseg-{index}", caption, _scores(rows))
 

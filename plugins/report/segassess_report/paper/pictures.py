@@ -1,7 +1,6 @@
 """The papers' pictures: the ground truth beside every method, and the difference of an image from its background."""
 
 import io
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,13 +10,12 @@ from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.images.image import Window
 from segassess_common.images.intensity import difference
 from segassess_common.images.masks import UnitedClass
-from segassess_common.images.windows import extent
 from segassess_common.overlap.class_scans import case_of_union
 from segassess_common.overlap.label_reader import LabelReader
 from segassess_common.tables.scores import ImageScores
 from segassess_report.blocks import Block, Figure
 from segassess_report.gallery.choosing import OBJECTS_ACROSS, SIDES, centred, describe, probed_windows
-from segassess_report.gallery.overviews import LARGEST_SIDE, THINNED_SIDE, thinned
+from segassess_report.gallery.overviews import thinned, widest_view
 from segassess_report.gallery.painting import backdrop
 from segassess_report.gallery.scenes import in_colour, scale_of
 from segassess_report.plots.montage import Tile, montage_sheet, tile_pixels
@@ -117,8 +115,7 @@ def painted(image: Image.Image, labels: np.ndarray) -> Image.Image:
 def difference_figure(study: Study, case: Case | None, index: int) -> Iterator[Figure]:
     if not (case and case.intensity and case.background):
         return
-    window = centred(case.shape, LARGEST_SIDE, *(size // 2 for size in case.shape))
-    stride = math.ceil(max(extent(window)) / THINNED_SIDE)
+    window, stride = widest_view(case)
     both = [thinned(each, window, stride) for each in (case.intensity, case.background)]
     apart, bar = difference(*both), scale_of(study, case, window).bar()
     # One stretch for the two, or a black backdrop and a white one could look alike.

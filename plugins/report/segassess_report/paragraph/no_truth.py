@@ -6,7 +6,7 @@ from segassess_report.paragraph.clause import Clause, by_source, when_set
 from segassess_report.paragraph.sources import Source
 from segassess_report.reading.study import Study
 from segassess_report.sections.answered import followed, methods_paragraph
-from segassess_report.sections.verdict import significance_level
+from segassess_report.sentences.verdict import significance_level
 from segassess_report.words import counted
 
 CLASSIFIERS = {

@@ -9,8 +9,8 @@ from segassess_report.reading.headlines import too_few_to_select
 from segassess_report.reading.standings import Standings, overall_standings, primary_standings
 from segassess_report.reading.study import Study
 from segassess_report.sections import annotators
-from segassess_report.sections.annotating import METHODS
-from segassess_report.sections.verdict import LEVEL_WORDS, metric_name, significance_level
+from segassess_report.sentences.annotating import METHODS
+from segassess_report.sentences.verdict import LEVEL_WORDS, metric_name, significance_level
 from segassess_report.words import plural, quoted, say
 
 

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from segassess_report.reading.named import asked_metrics, named_metrics
+from segassess_report.reading.named import asked_metrics, histogram_features, named_metrics
 from segassess_report.reading.standings import primary_metric
 from segassess_report.reading.study import Study, declared
 
@@ -47,9 +47,8 @@ def too_few_to_select(study: Study) -> bool:
 
 def headline_features(study: Study) -> list[str]:
     """The paper's four, or where the tables have other names, their first."""
-    name = next((name for name in ("histogram_total", "histogram") if study.has(name)), None)
-    if name:
-        offered = study.rows(name)["feature"].unique(maintain_order=True).to_list()
+    if compared := histogram_features(study):
+        offered = compared
     elif study.has("features"):
         offered = study.rows("features").drop("class", "label").select(pl.selectors.numeric()).columns
     else:

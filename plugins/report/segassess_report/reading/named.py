@@ -49,6 +49,9 @@ def _offered(study: Study, level: str) -> list[str]:
     """From the declarations, since the histogram table is not yet read when its columns are chosen."""
     if level != "histogram":
         return [f"{level}:{name}" for name in metrics_of(level)]
+    return [f"{level}:{feature}:{name}" for feature in histogram_features(study) for name in metrics_of(level)]
+
+
+def histogram_features(study: Study) -> list[str]:
     table = next((name for name in ("histogram_total", "histogram") if study.has(name)), None)
-    features = study.rows(table)["feature"].unique(maintain_order=True) if table else ()
-    return [f"{level}:{feature}:{name}" for feature in features for name in metrics_of(level)]
+    return study.rows(table)["feature"].unique(maintain_order=True).to_list() if table else []

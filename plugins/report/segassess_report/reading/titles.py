@@ -14,6 +14,10 @@ UNITS = {"position": "px", "pixels": "px", "intensity": "grey value", "intensity
 OF_CHANNEL = re.compile(r"(.+)_c(\d+)")
 
 
+def parseg_metric(study: Study) -> str:
+    return str(study.setting("metric") or "score").replace("_", " ").replace("f1", "F1")
+
+
 def metric_title(study: Study, level: str, name: str) -> str:
     """Such as "HD95 (µm)" or "Area: KS distance"."""
     feature, _, column = name.rpartition(":")

@@ -11,19 +11,13 @@ from segassess_report.blocks import Block, Cell, Heading, Paragraph, Table
 from segassess_report.methods import TRUTH, Method, natural_order
 from segassess_report.reading.standings import Standing, Standings
 from segassess_report.reading.study import Study
-from segassess_report.sections.annotating import SCOPES
-from segassess_report.sections.verdict import interval_name, metric_name
+from segassess_report.sentences.annotating import CLAIMS, SCOPES
+from segassess_report.sentences.verdict import interval_name, metric_name
 from segassess_report.words import UNDEFINED, code, counted, listed, number, plural, prose, quoted, say
 
 Row = dict[str, Any]  # of the table `versus_annotators`
 FINDINGS = {"better": "better", "within_margin": "within the margin", "worse": "worse", "not_shown": "not shown"}
 BAND = "The grey band is the 95% interval of the annotators’ agreement with each other, where they annotated the same."
-CLAIMS = {
-    "better": "{} does better than a person: it is closer to the annotators than they are to each other.",
-    "within_margin": "{} is as good as a person, to within {}.",
-    "worse": "{} is worse than a person.",
-    "not_shown": "These data do not show whether {} is better or worse than a person.",
-}
 SHOWN_AGAINST = {  # by section
     "scores": "Single scores, and their means, are over all annotators. Pooled figures and curves are",
     "average-precision": "This section is",

@@ -10,8 +10,8 @@ from segassess_report.reading.standings import (
     Standings,
 )
 from segassess_report.reading.study import Study
-from segassess_report.sections import verdict
 from segassess_report.sections.strata import finding, stratum_leaders
+from segassess_report.sentences import verdict
 from segassess_report.words import (
     code,
     counted,

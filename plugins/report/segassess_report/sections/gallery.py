@@ -12,7 +12,7 @@ from segassess_report.reading.matches import at_iou50, headline_rule
 from segassess_report.reading.standings import in_order, per_image_primary
 from segassess_report.reading.study import Study
 from segassess_report.sections.classes import for_each_class
-from segassess_report.sections.verdict import LEVEL_WORDS
+from segassess_report.sentences.verdict import LEVEL_WORDS
 from segassess_report.words import code, counted, plural, prose, quoted, say
 
 EACH = 3

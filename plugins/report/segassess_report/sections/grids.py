@@ -11,7 +11,7 @@ from segassess_report.reading.series import Grid
 from segassess_report.reading.standings import Standing, Standings, pair_tests
 from segassess_report.reading.study import Study
 from segassess_report.reading.titles import board_title
-from segassess_report.sections.verdict import metric_name, top_word
+from segassess_report.sentences.verdict import metric_name, top_word
 from segassess_report.words import counted, listed, number, plural, prose, quoted, say
 
 LUCK = "A setting chosen on these images will look a little better here than on new ones."

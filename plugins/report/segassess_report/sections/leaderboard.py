@@ -20,9 +20,10 @@ from segassess_report.reading.standings import (
     standings,
 )
 from segassess_report.reading.study import Study, declared
-from segassess_report.sections import annotators, by_class, verdict
+from segassess_report.sections import annotators, by_class
 from segassess_report.sections.classes import for_each_class
 from segassess_report.sections.strata import by_stratum
+from segassess_report.sentences import verdict
 from segassess_report.words import (
     UNDEFINED,
     code,

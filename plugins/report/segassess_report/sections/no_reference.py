@@ -17,8 +17,9 @@ from segassess_report.reading.candidates import (
 )
 from segassess_report.reading.standings import per_image_primary
 from segassess_report.reading.study import WITH_TRUTH, WITHOUT_TRUTH, Study
+from segassess_report.reading.titles import parseg_metric
 from segassess_report.sections.answered import followed
-from segassess_report.sections.verdict import LEVEL_WORDS
+from segassess_report.sentences.verdict import LEVEL_WORDS
 from segassess_report.words import UNDEFINED, code, counted, listed, number, percent, quoted, say
 
 FEW_IMAGES = 3
@@ -156,7 +157,7 @@ def _explanations(study: Study) -> Iterator[str]:
             "<strong>The PARSEG score</strong> is the {} with which a classifier predicts a mask from the pixels’ "
             "colours. It shows that a mask is consistent with the image, not that it is right: any global threshold "
             "of a grey image scores about 1, and the score is blind to shape, and to split or merged objects.",
-            (study.setting("metric") or "score").replace("_", " ").replace("f1", "F1"),
+            parseg_metric(study),
         )
     if study.has("consensus"):
         yield say(

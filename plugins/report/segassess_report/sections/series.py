@@ -16,7 +16,7 @@ from segassess_report.reading.study import Study
 from segassess_report.sections import grids
 from segassess_report.sections.classes import for_each_class
 from segassess_report.sections.scores import TITLES, chart_titles
-from segassess_report.sections.verdict import metric_name, top_word
+from segassess_report.sentences.verdict import metric_name, top_word
 from segassess_report.words import listed, number, plural, quoted, say
 
 MOST_SERIES = 4

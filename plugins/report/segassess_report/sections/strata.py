@@ -15,7 +15,7 @@ from segassess_report.reading.standings import (
     strata,
 )
 from segassess_report.reading.study import Study
-from segassess_report.sections import verdict
+from segassess_report.sentences import verdict
 from segassess_report.words import (
     code,
     counted,

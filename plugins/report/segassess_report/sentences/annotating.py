@@ -1,4 +1,4 @@
-"""What a verdict from blocks or windows is about, and how much more annotation would settle an open one.
+"""What a verdict from blocks, windows or annotators claims, and how much more annotation would settle an open one.
 
 These sentences are plain text, since the terminal prints them too.
 """
@@ -20,6 +20,12 @@ METHODS = {
     WINDOW: "The annotated windows were drawn from the collection with equal probability. Its scores were estimated "
     "from their pooled counts, and errors from a jackknife over the windows; the tests took its pseudo-values. They "
     "apply to this collection, and not to new images.",
+}
+CLAIMS = {
+    "better": "{} does better than a person: it is closer to the annotators than they are to each other.",
+    "within_margin": "{} is as good as a person, to within {}.",
+    "worse": "{} is worse than a person.",
+    "not_shown": "These data do not show whether {} is better or worse than a person.",
 }
 WITHOUT_BLOCKS = (
     f"With {FEWEST_FOR_BLOCKS:,} true objects, spatial blocks give a verdict about these images, but only on one "

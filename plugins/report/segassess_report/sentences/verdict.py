@@ -5,7 +5,7 @@ from markupsafe import Markup
 from segassess_common.tables.scores import BLOCK, REGION, WINDOW
 from segassess_report.methods import Method
 from segassess_report.reading.standings import Standing, Standings
-from segassess_report.sections import annotating
+from segassess_report.sentences import annotating
 from segassess_report.words import code, counted, listed, number, p_value, percent, plural, prose, say, span
 
 LEVEL_WORDS = {"pixel": "pixel", "region": "object", "histogram": "histogram"}

@@ -1,0 +1,1 @@
+"""The wording that the page, the methods paragraph and the terminal share."""
