@@ -43,4 +43,5 @@ class Figure:
     def _repr_svg_(self) -> str:
         """On white, since its ink is dark whatever the notebook's theme."""
         opening, marks = svg_file(self._sheet).decode().split("\n", 1)
+        opening = opening.replace('pt"', 'px"')  # narrow enough for a cell
         return f'{opening}<rect width="100%" height="100%" fill="white"/>{marks}'
