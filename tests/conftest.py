@@ -2,6 +2,13 @@ import pytest
 
 from segassess_common import metrics
 
+SLOWEST_FILES = {"test_cwl.py", "test_docs.py", "test_manifests.py", "test_viewer.py"}
+
+
+def pytest_collection_modifyitems(items):
+    """A worker takes a whole file, so a slow one that started last would keep the others waiting."""
+    items.sort(key=lambda item: item.path.name not in SLOWEST_FILES)
+
 
 @pytest.fixture
 def declare(monkeypatch):
