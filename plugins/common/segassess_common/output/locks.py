@@ -6,22 +6,24 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import TypeVar
+
+Result = TypeVar("Result")
 
 HIDDEN_PREFIX = ".segassess-"
 LOCK = "lock"
 PAUSES = (0, 0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1)  # seconds
 
 
-def patiently(action: Callable[[], object], passing: tuple[type[OSError], ...] = ()) -> None:
+def patiently(action: Callable[[], Result], passing: tuple[type[OSError], ...] = ()) -> Result:
     """Try again after errors that may pass. Windows denies access while a file is scanned, synced or being deleted."""
     if sys.platform == "win32":
         passing += (PermissionError,)
     for pause in PAUSES:
         with contextlib.suppress(*passing):
-            action()
-            return
+            return action()
         time.sleep(pause)
-    action()
+    return action()
 
 
 @contextlib.contextmanager
@@ -53,7 +55,7 @@ def locked(folder: Path, *, wait: bool = False) -> Iterator[bool]:
 
 def clear(folder: Path) -> None:
     """Remove all that a locked folder contains."""
-    for path in folder.iterdir():
+    for path in patiently(lambda: list(folder.iterdir())):  # the last holder may still be trying to remove it
         if path.is_dir():
             shutil.rmtree(path, ignore_errors=True)
         elif path.name != LOCK:
