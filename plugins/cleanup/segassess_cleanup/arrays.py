@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from segassess_cleanup.options import Options
 from segassess_cleanup.steps import clean
-from segassess_common.array_masks import array_mask, options_from
+from segassess_common.array_masks import array_mask, check_masks, options_from, refuse_idle_axes
 from segassess_common.class_definitions import ClassesArgument
 from segassess_common.images.arrays import as_array
 from segassess_common.images.writing import write_array
@@ -63,8 +63,10 @@ def cleanup(
     array([[1, 1, 1, 0, 0, 1, 1, 1, 1, 0]])
     """
     chosen = options_from(Options, locals())
-    mask, threads = as_array(mask, "The mask"), worker_count(chosen.workers)
+    mask, threads = as_array(mask, "The mask", chosen.axes), worker_count(chosen.workers)
+    refuse_idle_axes(chosen.axes, [mask])
     source = array_mask(mask, "The mask", chosen)
+    check_masks([source], chosen)
     numbers, values, _ = clean(source, chosen, threads)
     if len(source.channels) == 1:
         values = values.astype(mask.dtype if source.meaning.threshold is None else bool)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segassess_common.array_masks import array_mask, options_from
+from segassess_common.array_masks import array_mask, check_masks, options_from, refuse_idle_axes
 from segassess_common.class_definitions import ClassesArgument
 from segassess_common.collection.geometry import check_same_shape
 from segassess_common.images.arrays import as_array
@@ -142,10 +142,12 @@ def fuse(
 def _opened(masks: Masks, options: MaskOptions) -> tuple[np.ndarray, dict[object, Mask]]:
     """The first array, and all as masks of one shape, by name or position."""
     named = masks.items() if isinstance(masks, Mapping) else enumerate(masks)
-    arrays = {name: as_array(mask, f"Mask {name}") for name, mask in named}
+    arrays = {name: as_array(mask, f"Mask {name}", options.axes) for name, mask in named}
     check_mask_count(len(arrays))
+    refuse_idle_axes(options.axes, arrays.values())
     opened = {name: array_mask(array, f"Mask {name}", options) for name, array in arrays.items()}
     first, *others = opened.values()
     for other in others:
         check_same_shape(first.image, other.image)
+    check_masks([first, *others], options)
     return next(iter(arrays.values())), opened

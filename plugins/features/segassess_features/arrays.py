@@ -5,17 +5,28 @@ from collections.abc import Iterable, Sequence
 import polars as pl
 from numpy.typing import ArrayLike
 
-from segassess_common.array_masks import array_image, array_mask, ignored_areas, options_from
+from segassess_common.array_masks import (
+    array_image,
+    array_mask,
+    check_masks,
+    ignored_areas,
+    options_from,
+    refuse_idle_axes,
+)
 from segassess_common.class_definitions import ClassesArgument
 from segassess_common.collection.classes import lone_dataset
 from segassess_common.collection.dataset import Case
 from segassess_common.collection.geometry import check_same_shape
 from segassess_common.collection.methods import GROUND_TRUTH
+from segassess_common.declare import options_of, refuse_idle_options
+from segassess_common.images.arrays import as_array
 from segassess_common.images.intensity import as_intensity
 from segassess_common.overlap.class_scans import scan_classes
 from segassess_common.parallel import worker_count
 from segassess_features import measure as stage
 from segassess_features.options import Options
+
+NEED_INTENSITY = dict.fromkeys(("channel", "grey_levels", "gabor_wavelength"), "give the intensity image")
 
 
 def measure(
@@ -91,7 +102,14 @@ def measure(
 
 
 def _case(labels: ArrayLike, intensity: ArrayLike | None, ignore: ArrayLike | None, options: Options) -> Case:
+    given = {"The mask": labels, "The intensity image": intensity}
+    refuse_idle_axes(
+        options.axes, (as_array(own, name, options.axes) for name, own in given.items() if own is not None)
+    )
+    if intensity is None and any(getattr(options, name) != getattr(Options, name) for name in NEED_INTENSITY):
+        refuse_idle_options(options_of(Options), options.values(), NEED_INTENSITY)
     mask = array_mask(labels, "The mask", options)
+    check_masks([mask], options)
     mask = mask._replace(meaning=mask.meaning._replace(ignore_label=options.ignore_label))
     case = Case("image", mask.image.shape, {}, {GROUND_TRUTH: mask}, ignore=ignored_areas(ignore, options))
     if intensity is not None:

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from segassess_common.errors import InputError
+from segassess_common.images.foreign_arrays import unstreamed, without_tensor
 from segassess_histogram.samples import Grouping, Samples
 from segassess_histogram.scoring import COUNT_COLUMNS, Reference, column_names
 
@@ -43,7 +44,7 @@ def compare_distributions(gt_values: ArrayLike, pred_values: ArrayLike) -> dict[
 
 def _sample(given: ArrayLike, name: str) -> Samples:
     try:
-        values = np.asarray(given)
+        values = np.asarray(without_tensor(unstreamed(given)))
         if values.dtype.kind not in "biufO":
             raise TypeError(f"its type is {values.dtype}")
         values = values.astype(np.float64)

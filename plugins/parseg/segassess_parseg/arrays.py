@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike
 
-from segassess_common.array_masks import array_image, array_mask, options_from
+from segassess_common.array_masks import array_image, array_mask, check_masks, options_from, refuse_idle_axes
 from segassess_common.class_definitions import ClassesArgument
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.collection.geometry import check_same_shape
@@ -81,17 +81,18 @@ def parseg(
     [('bright', 1, None), ('slanted', 2, None), ('full', None, 'all foreground')]
     """
     chosen = options_from(Options, locals())
-    pixels = as_array(image, "The image")
-    named = _named(masks, pixels)
+    pixels = as_array(image, "The image", chosen.axes)
+    named = _named(masks, pixels, chosen.axes)
+    refuse_idle_axes(chosen.axes, [pixels, *named.values()])
     table = parseg_tables(Dataset([_case(pixels, named, chosen)], tuple(named), chosen), chosen)["parseg"].drop("image")
     return table[[sorted(named).index(name) for name in named]]
 
 
-def _named(masks: Any, image: np.ndarray) -> dict[str, np.ndarray]:
-    if isinstance(masks, np.ndarray) and masks.shape in (image.shape, image.shape[:-1], image.shape[1:]):
+def _named(masks: Any, image: np.ndarray, axes: str | None) -> dict[str, np.ndarray]:
+    if getattr(masks, "shape", None) in (image.shape, image.shape[:-1], image.shape[1:]):
         masks = [masks]
     named = masks.items() if isinstance(masks, Mapping) else enumerate(masks)
-    if arrays := {str(name): as_array(mask, f"Mask {name}") for name, mask in named}:
+    if arrays := {str(name): as_array(mask, f"Mask {name}", axes) for name, mask in named}:
         return arrays
     raise InputError("There are no masks to rank. Give a dict or a list of arrays.")
 
@@ -104,6 +105,7 @@ def _case(pixels: np.ndarray, masks: dict[str, np.ndarray], options: Options) ->
     predictions = {name: array_mask(array, f"Mask {name}", options) for name, array in masks.items()}
     for mask in predictions.values():
         check_same_shape(image, mask.image)
+    check_masks(list(predictions.values()), options)
     return Case(
         "image",
         image.shape,

@@ -11,6 +11,7 @@ _HOMES = {
     "evaluate": "segassess.evaluation",
     "review": "segassess_review.arrays",
     "Results": "segassess.results",
+    "Accumulator": "segassess.accumulator",
     "pixel_metrics": "segassess_pixel.arrays",
     "region_metrics": "segassess_region.arrays",
     "measure": "segassess_features.arrays",
@@ -31,6 +32,7 @@ _HOMES = {
 __all__ = ["InputError", "__version__", *_HOMES]
 
 if TYPE_CHECKING:
+    from segassess.accumulator import Accumulator as Accumulator
     from segassess.evaluation import evaluate as evaluate
     from segassess.results import Results as Results
     from segassess_cleanup.arrays import cleanup as cleanup

@@ -4,13 +4,16 @@ from collections.abc import Collection, Mapping
 
 from segassess.options import Options
 from segassess.plan import plan
+from segassess_common.array_sources import refuse_batches_in, refuse_file_options
 from segassess_common.collection.annotators import open_references
 from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.listing import Source
 from segassess_common.collection.methods import GROUND_TRUTH
 from segassess_common.declare import options_of, refuse_idle_options
-from segassess_common.errors import InputError, first_few
-from segassess_common.options import by_folder, replaced_file_pattern
+from segassess_common.errors import InputError
+from segassess_common.folder_names import check_folder_names
+from segassess_common.images.foreign_arrays import unstreamed
+from segassess_common.options import replaced_file_pattern
 from segassess_common.warm_up import warm_up
 from segassess_report.reading.asked import asked_images
 from segassess_threshold.options import Backgrounds
@@ -32,7 +35,7 @@ def open_inputs(
     if options.switches.parseg and intensity is None:
         raise InputError("--parseg judges each mask by its image. Give the images with --intDir.")
     refuse_reserved_names(predictions)
-    _check_folder_names(options, {*predictions, *references, GROUND_TRUTH} if references else set(predictions))
+    check_folder_names(options.reading, {*predictions, *references, GROUND_TRUTH} if references else set(predictions))
     sources = {
         "gt_dir": references or None,
         "pred_dir": predictions or None,
@@ -41,6 +44,9 @@ def open_inputs(
         "region_dir": options.reading.region_dir if regions is None else regions,
     }
     _check_effects(options, {name: None if source is None else True for name, source in sources.items()})
+    references, predictions = ({name: unstreamed(own) for name, own in by.items()} for by in (references, predictions))
+    intensity, background, regions = map(unstreamed, (intensity, background, regions))
+    refuse_file_options(options.reading, references, predictions, intensity, background, regions)
     dataset = open_references(
         options.reading,
         references,
@@ -53,6 +59,8 @@ def open_inputs(
     )
     if not dataset.cases:
         raise InputError(f"The shard {options.reading.shard} holds no images. Use fewer shards.")
+    if len(options.values()["spacing"]) != 3:  # three sizes are a volume's
+        refuse_batches_in(dataset, references, predictions)
     images = {case.name: case.image for case in dataset.cases}
     asked_images(options.report.show, images, sharded=bool(options.reading.shard))
     return dataset
@@ -61,17 +69,6 @@ def open_inputs(
 def refuse_reserved_names(methods: Collection[str]) -> None:
     if GROUND_TRUTH in methods:
         raise InputError(f"A method cannot be called {GROUND_TRUTH}. Give it another name with --method.")
-
-
-def _check_folder_names(options: Options, folders: set[str]) -> None:
-    """A single stage cannot tell, since a workflow gives it one method and the options of all."""
-    for flag, text in (
-        ("--maskType", options.reading.mask_type),
-        ("--classPattern", options.reading.class_pattern),
-        ("--backgroundLabel", options.reading.background_label),
-    ):
-        if unknown := sorted(by_folder(text).keys() - folders - {""}):
-            raise InputError(f"{flag} names {unknown[0]}, but the masks are called {first_few(sorted(folders), 12)}.")
 
 
 def _check_effects(options: Options, given: dict[str, bool | None]) -> None:

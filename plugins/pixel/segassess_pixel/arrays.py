@@ -8,7 +8,9 @@ from numpy.typing import ArrayLike
 from segassess_common.array_masks import options_from
 from segassess_common.array_pairs import METHOD, by_class, scan_arrays
 from segassess_common.class_definitions import ClassesArgument
+from segassess_common.collection.dataset import Dataset
 from segassess_common.metrics import score
+from segassess_common.overlap.scan import Scan
 from segassess_pixel.count import counted_pair
 from segassess_pixel.metrics import COUNTS, PixelCounts
 from segassess_pixel.options import Options
@@ -36,7 +38,7 @@ def pixel_metrics(
     Parameters
     ----------
     gt, pred
-        Label, binary or class masks of one shape, flat or volumes. 0 is background.
+        Label, binary or class masks of one shape, flat or volumes. 0 is background. For a batch, see `Accumulator`.
     ignore, ignore_label
         The pixels that count nowhere: as a mask, or by their value in `gt`.
     mask_type : {"auto", "labels", "binary", "components"}
@@ -51,7 +53,8 @@ def pixel_metrics(
     threshold
         Read the prediction as a probability map, whose values above this are foreground.
     axes, mask_channel
-        The axes of the arrays, such as "CYX", and the channel that holds the mask. By default a stack is a volume.
+        The axes of the arrays, such as "CYX", and the channel that holds the mask. A stack is a volume if its
+        objects go on from plane to plane.
     workers
         Cores to use on a large array; by default all.
 
@@ -72,13 +75,18 @@ def pixel_metrics(
     """
     chosen = options_from(Options, locals())
     dataset, scan = scan_arrays(gt, pred, ignore, chosen)
+    rows = pixel_counts(dataset, scan).items()
+    return by_class({cls: _scores(dict(zip(COUNTS, row, strict=True))) for cls, row in rows}, dataset, chosen)
+
+
+def pixel_counts(dataset: Dataset, scan: Scan) -> dict[int, list[int]]:
+    """The values of `COUNTS`, by class."""
     counted = (
         count_united(scan, METHOD, dataset.defined, counted_pair)
         if dataset.unions
         else counted_pair(scan.pairs[METHOD])
     )
-    rows = zip(dataset.classes or (1,), counted.counts.T.tolist(), strict=True)
-    return by_class({cls: _scores(dict(zip(COUNTS, row, strict=True))) for cls, row in rows}, dataset, chosen)
+    return dict(zip(dataset.classes or (1,), counted.counts.T.tolist(), strict=True))
 
 
 def _scores(counts: dict[str, int]) -> dict[str, float]:

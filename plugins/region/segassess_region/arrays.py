@@ -1,22 +1,26 @@
 """Region metrics of two arrays."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from segassess_common.array_masks import options_from
 from segassess_common.array_pairs import METHOD, by_class, scan_arrays
 from segassess_common.class_definitions import ClassesArgument
-from segassess_common.collection.dataset import Case
+from segassess_common.collection.dataset import Dataset
 from segassess_common.declare import options_of, refuse_idle_options
 from segassess_common.metrics import score
-from segassess_common.overlap.scan import Pair
+from segassess_common.overlap.scan import Scan
 from segassess_region.boundary.metrics import BoundaryCounts
 from segassess_region.matching import match
 from segassess_region.metrics import RegionCounts, shown_counts
 from segassess_region.options import Options
 from segassess_region.tally import tally
+
+if TYPE_CHECKING:
+    from segassess_region.boundary.measure import Boundaries
 
 
 def region_metrics(
@@ -49,7 +53,8 @@ def region_metrics(
     ----------
     gt, pred
         Label, binary or class masks of one shape, flat or volumes. 0 is background. Typed objects come as CoNIC
-        has them, with instances and classes along a last axis of 2, or as PanNuke does.
+        has them, with instances and classes along a last axis of 2, or as PanNuke does. For a batch, see
+        `Accumulator`.
     match : {"centroid", "iou"}
         Objects match if their centroids are closer than `radius_factor` halves of the true one's narrowest width,
         or if they overlap enough.
@@ -85,24 +90,37 @@ def region_metrics(
     (1, 1, 0.75)
     """
     chosen = options_from(Options, locals())
-    if chosen.spacing:  # a training loop cannot afford the check otherwise
-        refuse_idle_options(options_of(Options), chosen.values(), chosen.idle_without_features())
+    refuse_idle_spacing(chosen)
     dataset, scan = scan_arrays(gt, pred, ignore, chosen, hulls=chosen.rule.needs_hulls)
-    chosen = chosen.for_classes(dataset.classes, dataset.class_names)
-    pairs = [part.pairs[METHOD] for part in scan.parts()]
-    scores = {cls: _scores(dataset.cases[0], pair, cls, chosen) for pair in pairs for cls in pair.classes}
-    return by_class(scores, dataset, chosen)
+    counted = region_counts(dataset, scan, chosen, by_area=True)
+    return by_class({cls: _scores(*found) for cls, found in counted.items()}, dataset, chosen)
 
 
-def _scores(case: Case, pair: Pair, cls: int, options: Options) -> dict[str, float]:
-    matching = match(pair, cls, options)
-    counts = RegionCounts.from_rows(tally(pair, matching, cls))
-    evidence: list[object] = [counts]
+def refuse_idle_spacing(options: Options) -> None:
+    if options.spacing:  # a training loop cannot afford the check otherwise
+        refuse_idle_options(options_of(Options), options.values(), options.idle_without_features())
+
+
+def region_counts(
+    dataset: Dataset, scan: Scan, options: Options, *, by_area: bool
+) -> dict[int, tuple[np.ndarray, "Boundaries | None"]]:
+    """The values of `COUNT_COLUMNS` and any boundaries, by class."""
+    options, meter = options.for_classes(dataset.classes, dataset.class_names), None
     if options.boundary:
         from segassess_region.boundary.measure import BoundaryMeter
 
-        meter = BoundaryMeter(case, options, 1, by_area=True)
-        evidence.append(BoundaryCounts(*meter.measure(pair, matching, cls).counts))
+        meter = BoundaryMeter(dataset.cases[0], options, 1, by_area=by_area)
+    counted = {}
+    for pair in (part.pairs[METHOD] for part in scan.parts()):
+        for cls in pair.classes:
+            matching = match(pair, cls, options)
+            counted[cls] = tally(pair, matching, cls), meter.measure(pair, matching, cls) if meter else None
+    return counted
+
+
+def _scores(sums: np.ndarray, boundaries: "Boundaries | None") -> dict[str, float]:
+    counts = RegionCounts.from_rows(sums)
+    evidence = [counts, BoundaryCounts(*boundaries.counts)] if boundaries else [counts]
     scores = score("region", *evidence)
     shown: dict[str, float] = {name: int(count) for name, count in shown_counts(counts).items()}
     return shown | dict(zip(scores, map(float, scores.values()), strict=True))

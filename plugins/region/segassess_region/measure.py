@@ -86,7 +86,7 @@ def _as_one_class(objects: Objects) -> Objects:
 def tabulate(measured: Mapping[str, Measured], dataset: Dataset, options: Options) -> Tables:
     """The stage's tables, from the measurements of each image."""
     rows = _stacked({image: own.by_class for image, own in measured.items()})
-    tables = region_tables(_counts_table(rows, options), by_class=bool(dataset.classes))
+    tables = region_tables(counts_table(rows, options), by_class=bool(dataset.classes))
     tables["objects"] = _objects_table(rows, dataset, options)
     if any(own.confusion for own in measured.values()):
         found = {(method, image): rows for image, own in measured.items() for method, rows in own.confusion.items()}
@@ -94,7 +94,7 @@ def tabulate(measured: Mapping[str, Measured], dataset: Dataset, options: Option
         tables |= confusion_tables(confusion_table(dict(sorted(found.items())), tissues))
         if dataset.classes:  # or else the tables above ignore type already
             rows = _stacked({image: own.untyped for image, own in measured.items()})
-            tables |= untyped_tables(_counts_table(rows, options).drop("class"))
+            tables |= untyped_tables(counts_table(rows, options).drop("class"))
     if scored := {(m, image): rows for image, own in measured.items() for m, rows in own.detections.items()}:
         tables |= detection_tables(dict(sorted(scored.items())))
     elif options.max_detections and measured:
@@ -107,7 +107,7 @@ def _stacked(measured: Mapping[str, Mapping[tuple[str, int], Assessment]]) -> Ro
     return {(method, image, cls): measured[image][method, cls] for method, image, cls in keys}
 
 
-def _counts_table(rows: Rows, options: Options) -> pl.DataFrame:
+def counts_table(rows: Rows, options: Options) -> pl.DataFrame:
     sums = np.array([row.counts for row in rows.values()]).reshape(-1, len(COUNT_COLUMNS))
     counts = frame(dict(zip(COUNT_COLUMNS, sums.T, strict=True))).cast(dict.fromkeys(WHOLE_COLUMNS, pl.Int64))
     cut = pl.Series([row.cut_pixels for row in rows.values()], dtype=pl.Int64)

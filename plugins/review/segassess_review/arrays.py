@@ -8,10 +8,14 @@ from typing import Any, Literal, overload
 
 import polars as pl
 
+from segassess_common.array_sources import refuse_batches_in, refuse_file_options
+from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.listing import Source
 from segassess_common.collection.opening import open_dataset
 from segassess_common.errors import InputError
+from segassess_common.folder_names import check_folder_names
 from segassess_common.forks import fork_safe
+from segassess_common.images.foreign_arrays import unstreamed
 from segassess_review.answers import read_answers
 from segassess_review.options import Options
 from segassess_review.review import Review, review_dataset
@@ -85,11 +89,20 @@ def review(
     if not isinstance(predictions, Mapping) or not predictions:
         raise InputError("predictions must be a dict of each method's masks, by its name.")
     chosen = Options.from_values(questions=questions, ask=ask, alpha=alpha, seed=seed, **options)
-    methods = {str(name): source for name, source in predictions.items()}
+    methods = {str(name): unstreamed(source) for name, source in predictions.items()}
+    images = unstreamed(images)
     if ask == "regions":
         if not isinstance(answers, str | os.PathLike | None):
             raise InputError('With ask="regions", answers is the path of the corrected files.')
         chosen = dataclasses.replace(chosen, answers=Path(answers) if answers else None)
-        return draw_windows(open_dataset(chosen, intensity=images, predictions=methods, all_channels=True), chosen)
+        return draw_windows(_opened(images, methods, chosen), chosen)
     sheet = read_answers(Path(answers) if isinstance(answers, str | os.PathLike) else answers)
-    return review_dataset(open_dataset(chosen, intensity=images, predictions=methods, all_channels=True), chosen, sheet)
+    return review_dataset(_opened(images, methods, chosen), chosen, sheet)
+
+
+def _opened(images: Source, methods: Mapping[str, Source], options: Options) -> Dataset:
+    check_folder_names(options, methods.keys())
+    refuse_file_options(options, {}, methods, images)
+    dataset = open_dataset(options, intensity=images, predictions=methods, all_channels=True)
+    refuse_batches_in(dataset, {}, methods)
+    return dataset

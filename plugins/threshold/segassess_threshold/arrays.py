@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from segassess_common.array_masks import array_image, options_from
+from segassess_common.array_masks import array_image, options_from, refuse_idle_axes
 from segassess_common.errors import InputError, log
 from segassess_common.images.arrays import as_array
 from segassess_common.images.intensity import Intensity, as_intensity
@@ -66,8 +66,9 @@ def threshold(
     chosen = options_from(Options, locals())
     if len(chosen.algorithms) > 1:
         raise InputError(f"threshold takes one algorithm at a time, not {algorithm!r}.")
-    image, threads = as_array(image, "The image"), worker_count(chosen.workers)
-    if background is not None and (shape := as_array(background, "The background").shape) != image.shape:
+    image, threads = as_array(image, "The image", chosen.axes), worker_count(chosen.workers)
+    refuse_idle_axes(chosen.axes, [image])
+    if background is not None and (shape := as_array(background, "The background", chosen.axes).shape) != image.shape:
         raise InputError(f"The background has the shape {shape}, but the image has {image.shape}.")
 
     def view(array: ArrayLike, source: str) -> Intensity:

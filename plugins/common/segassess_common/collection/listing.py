@@ -12,7 +12,7 @@ from segassess_common.collection.folders import File, Wanted, choose, find_files
 from segassess_common.collection.pairing import ASK_FOR_PATTERN
 from segassess_common.collection.patterns import Variables, match_pattern
 from segassess_common.errors import InputError
-from segassess_common.images.arrays import as_array
+from segassess_common.images.arrays import as_array, is_list_of_images
 from segassess_common.images.formats import format_of, open_file, split_extension, unread_format
 from segassess_common.images.image import Image
 from segassess_common.images.zarr_layout import is_zarr, labelled_image
@@ -49,7 +49,7 @@ def list_source(
         listing = Listing(role, dict(sorted(entries.items())))
     elif isinstance(source, list | tuple) and any(map(is_path, source)):
         listing = _list_paths(source, role, wanted)
-    elif isinstance(source, list | tuple) and all(as_array(item, role).ndim != 1 for item in source[:1]):
+    elif isinstance(source, list | tuple) and is_list_of_images(source):
         digits = len(str(len(source) - 1))
         entries = {f"{i:0{digits}}": _entry(item, role, masks) for i, item in enumerate(source)}
         listing = Listing(role, entries, nameless=True)
@@ -65,7 +65,7 @@ def is_path(source: object) -> bool:
 
 
 def _entry(item: Any, role: str, masks: bool) -> Entry:
-    if isinstance(item, Image):
+    if isinstance(item, Image) or is_list_of_images(item):  # only the axes say whether a list is one image
         return Entry(item, {})
     return Entry(_one_file(Path(item), role, masks).path if is_path(item) else as_array(item, role), {})
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from segassess_common.meaning import rules
+from segassess_common.meaning.planes import are_unrelated
 from segassess_common.meaning.rules import refusal
 from segassess_common.meaning.samples import Sample, values_in
 from segassess_common.overlap.components import AREA, HIGH, LOW, VALUE
@@ -92,26 +93,13 @@ def _are_dark_objects(samples: Sequence[Sample]) -> bool:
 
 
 def check_planes(samples: Sequence[Sample]) -> None:
-    """In a volume most objects lie on themselves in the next plane, under the same label."""
     stacks = [
         each for each in samples if each.mask.image.guessed_volume and not rules.is_rough(each.evidence, each.mask)
     ]
-    if stacks and _are_unrelated(stacks):
+    if stacks and are_unrelated(stack.labels() for stack in stacks):
         raise refusal(
             stacks[0].mask,
             "does not name its first axis, and its objects do not go on from plane to plane. If the planes are "
-            "separate images or time points, give --axes TYX; if channels, --axes CYX; if a volume, --axes ZYX.",
+            "separate images or time points, give --axes TYX; if channels, --axes CYX; if a volume, --axes ZYX. "
+            "In Python, give a batch as a list of its images.",
         )
-
-
-def _are_unrelated(stacks: Sequence[Sample]) -> bool:
-    same = both = possible = chance = 0.0
-    for labels in (stack.labels() for stack in stacks):
-        inside = labels != 0
-        areas, shared = inside.sum(axis=(1, 2)), inside[1:] & inside[:-1]
-        both += np.count_nonzero(shared)
-        same += np.count_nonzero(shared & (labels[1:] == labels[:-1]))
-        possible += np.minimum(areas[1:], areas[:-1]).sum()
-        chance += (areas[1:] * areas[:-1]).sum() / inside[0].size
-    apart = possible - chance > 100 and both - chance < 0.15 * (possible - chance)
-    return apart or (both > 100 and same < both / 2)

@@ -132,7 +132,7 @@ def _settle(places: Places, partners: list[Places], options: MaskOptions, *, lea
     elif meaning.kind == "classes":
         meaning = meaning._replace(by_colour=_palettes_differ(places))
     elif meaning.threshold is not None:
-        meaning = meaning._replace(threshold=_threshold(places, threads))
+        meaning = meaning._replace(threshold=scaled_threshold(places, threads))
     judged = _judged(_with_meaning(places, meaning), threads)
     if leads and not options.axes:
         check_planes([found.sample for found in judged if found.sample])
@@ -214,7 +214,7 @@ def _is_plainly_binary(samples: Collection[Sample]) -> bool:
     return all(e.values <= 1 for e in found) and many_components_lie_apart(sum(e.surplus for e in found), len(found))
 
 
-def _threshold(places: Places, threads: int) -> float | None:
+def scaled_threshold(places: Places, threads: int) -> float | None:
     """``--threshold`` in the folder's own scale, or None if the folder holds no probabilities."""
     threshold = places[0][0].meaning.threshold
     assert threshold is not None
