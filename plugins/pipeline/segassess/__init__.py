@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from segassess_common import __version__ as __version__
+from segassess_common import forks as _forks  # noqa: F401  it must be loaded before a fork, to notice it
 from segassess_common.errors import InputError as InputError
 
 # Each name is imported when it is first used, so that the command starts without numpy.
