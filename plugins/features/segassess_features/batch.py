@@ -81,8 +81,9 @@ class Channel:
 
     def __init__(self, batch: Batch, values: np.ndarray, totals: np.ndarray) -> None:
         self.batch, self.values, self.totals = batch, values, np.ascontiguousarray(totals)
-        self.undefined = ~np.isfinite(totals[:, SQUARES])  # objects with a pixel that is nan or infinite
-        if self.undefined.any():  # their results are dropped, but kernels must be able to index by their values
+        self.undefined = None  # or which objects have a pixel that is nan or infinite
+        if np.count_nonzero(finite := np.isfinite(totals[:, SQUARES])) < len(finite):
+            self.undefined = ~finite  # their results are dropped, but kernels must be able to index by their values
             self.values = np.where(self.undefined.repeat(batch.pixels), 0, values) if values.size else values
             self.totals = np.where(self.undefined[:, None], 0, totals)
         self.lowest, self.highest = self.totals[:, LOWEST].copy(), self.totals[:, HIGHEST].copy()

@@ -1,5 +1,6 @@
 """Measures the masks of one case: sweeps its windows, and runs the plan on each batch."""
 
+import contextlib
 import threading
 from collections.abc import Iterable, Iterator
 
@@ -35,7 +36,7 @@ class _Results:
     def fill(self, steps: Iterable[Step], objects: np.ndarray, batch: Batch, channels: list[Channel]) -> None:
         """Measure a batch of these `objects`. Safe to call from several threads."""
         places = self._place[objects]
-        defined = [np.where(channel.undefined, -1, places) for channel in channels]
+        defined = [places if own.undefined is None else np.where(own.undefined, -1, places) for own in channels]
         with np.errstate(all="ignore"):
             for group, channel, fields, columns in steps:
                 rows = np.full((len(places), len(group.features)), np.nan)
@@ -56,15 +57,18 @@ class Engine:
     """Measures all masks in one sweep, so that the intensities are decoded once."""
 
     def __init__(self, case: Case, requests: list[Request], plan: Plan, options: Options, threads: int) -> None:
-        self._case, self._requests, self._plan, self._options, self._threads = case, requests, plan, options, threads
+        self._case, self._requests, self._plan, self._options = case, requests, plan, options
         self._windows = windows(case.shape, requests[0].objects.step)
         self._intensity = case.intensity.reader() if case.intensity and plan.channels else None
         # The scan keeps the runs of a single window, and they already know which of them are ignored.
         self._ignored = IgnoredPixels(case.ignore, list(case.references.values())) if len(self._windows) > 1 else None
         self._collectors = [Collector(request, plan) for request in requests]
         self._results = [_Results(request, len(plan.columns)) for request in requests]
+        # Starting threads for one small job would take longer than the job.
+        jobs = max(len(self._windows), sum(len(collector.schedule.due) for collector in self._collectors))
+        self._threads = min(threads, jobs)
         # Reading and measuring each have a pool of threads, and share the cores.
-        self._cores = threading.Semaphore(threads)
+        self._cores = threading.Semaphore(self._threads) if self._threads > 1 else contextlib.nullcontext()
 
     def run(self) -> list[np.ndarray]:
         """For each mask, [column, shown object]."""

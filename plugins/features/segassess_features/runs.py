@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from segassess_common.images.image import Window
+from segassess_common.images.windows import corner
 from segassess_common.jit import kernel
 from segassess_common.overlap import runs as scanned
 from segassess_features.integers import signed
@@ -52,11 +53,17 @@ def object_starts(runs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 def pixels_along(runs: np.ndarray, block: np.ndarray, window: Window) -> np.ndarray:
     """[pixel, channel] along `runs`, from the (z, y, x, channel) `block` of `window`."""
-    _, height, width, channels = block.shape
-    corner = (window[0].start * height + window[1].start) * width + window[2].start
-    starts = (runs[:, Z].astype(np.int64) * height + runs[:, Y]) * width + runs[:, START] - corner
     # numpy does the copying, so that no kernel has to compile for each type of image.
-    return block.reshape(-1, channels).take(_ranges(starts, runs[:, STOP] - runs[:, START]), axis=0)
+    return block.reshape(-1, block.shape[3]).take(_flat_indices(runs, corner(window), block.shape), axis=0)
+
+
+@kernel
+def _flat_indices(runs: np.ndarray, origin: tuple, shape: tuple) -> np.ndarray:
+    starts, lengths = np.empty(len(runs), np.int64), np.empty(len(runs), np.int32)
+    for run in range(len(runs)):
+        row = (runs[run, Z] - origin[0]) * shape[1] + runs[run, Y] - origin[1]
+        starts[run], lengths[run] = row * shape[2] + runs[run, START] - origin[2], runs[run, STOP] - runs[run, START]
+    return _ranges(starts, lengths)
 
 
 def join(windows: list[ObjectRuns]) -> ObjectRuns:

@@ -60,8 +60,10 @@ class Collector:
     def extract(self, window: Window, intensity: np.ndarray | None, ignored: np.ndarray | None) -> WindowContent:
         """Safe to call from several threads."""
         scanned = self._objects.runs(window, ignored)
-        owner = self.schedule.rank[scanned[:, OBJECT]]
-        runs = owned_runs(scanned, owner, owner.argsort(kind="stable"))
+        owner = self.schedule.rank.take(scanned[:, OBJECT])
+        # numpy sorts types of up to 16 bits by radix, which is several times quicker.
+        order = owner.astype(np.min_scalar_type(len(self.schedule.objects))).argsort(kind="stable")
+        runs = owned_runs(scanned, owner, order)
         ranks, first_run, first_pixel = object_starts(runs)
         values = self._values(runs, intensity, window)
         batches = self.schedule.first.searchsorted(ranks, "right") - 1

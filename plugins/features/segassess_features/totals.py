@@ -24,7 +24,8 @@ def sum_up(values: np.ndarray, first: np.ndarray) -> np.ndarray:
             for value in values[channel, first[i] : first[i + 1]]:
                 total, lost = _exact_sum(total, value)
                 rest += lost
-                square, tail = _exact_product(value, value)
+                # The square of a pixel of up to 24 bits is exact as it is.
+                square, tail = (value * value, 0.0) if np.float32(value) == value else _exact_product(value, value)
                 squares, lost = _exact_sum(squares, square)
                 squares_rest += lost + tail
                 lowest, highest = min(lowest, value), max(highest, value)
@@ -45,17 +46,14 @@ def add_totals(totals: np.ndarray, objects: np.ndarray, more: np.ndarray) -> Non
 
 
 @kernel
-def variances(totals: np.ndarray, count: np.ndarray) -> np.ndarray:
-    """(n Σx² − (Σx)²) / n² for each row of one channel's totals."""
-    found = np.zeros(len(count))
-    for i in range(len(count)):
-        if totals[i, LOWEST] < totals[i, HIGHEST]:
-            n, total = float(count[i]), totals[i, SUM]
-            first, first_rest = _exact_product(n, totals[i, SQUARES])
-            second, second_rest = _exact_product(total, total)
-            rest = first_rest - second_rest + n * totals[i, SQUARES + 1] - 2 * total * totals[i, SUM + 1]
-            found[i] = max(first - second + rest, 0.0) / (n * n)
-    return found
+def variance_of(totals: np.ndarray, n: float) -> float:
+    """(n Σx² − (Σx)²) / n², from one object's totals in one channel."""
+    if totals[LOWEST] >= totals[HIGHEST]:
+        return 0.0
+    first, first_rest = _exact_product(n, totals[SQUARES])
+    second, second_rest = _exact_product(totals[SUM], totals[SUM])
+    rest = first_rest - second_rest + n * totals[SQUARES + 1] - 2 * totals[SUM] * totals[SUM + 1]
+    return max(first - second + rest, 0.0) / (n * n)
 
 
 @kernel

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from segassess_common.jit import kernel
 from segassess_features.batch import Channel
 from segassess_features.declare import BOTH, Feature, columns, group
 from segassess_features.families import distribution
 from segassess_features.geometry.powers import power_sums, sums_along_runs
-from segassess_features.totals import SQUARES, SUM, variances
+from segassess_features.totals import HIGHEST, LOWEST, SQUARES, SUM, variance_of
 
 FROM_TOTALS = (
     Feature("mean_intensity", "Mean.", "intensity", "MEAN", BOTH),
@@ -28,15 +29,21 @@ FROM_TOTALS = (
 
 @group("intensity", FROM_TOTALS, needs="runs", intensity=True)
 def from_totals(channel: Channel, rows: np.ndarray) -> None:
-    n, total, squares = channel.batch.pixels, channel.totals[:, SUM], channel.totals[:, SQUARES]
-    variance, spread = variances(channel.totals, n), channel.highest - channel.lowest
-    rows["mean_intensity"], rows["integrated_intensity"] = total / n, total
-    rows["std_intensity"], rows["intensity_variance"] = np.sqrt(variance), variance
-    rows["min_intensity"], rows["max_intensity"], rows["intensity_range"] = channel.lowest, channel.highest, spread
-    rows["intensity_standard_error"] = np.sqrt(variance / (n - 1))
-    rows["intensity_cv"] = rows["std_intensity"] / rows["mean_intensity"]
-    rows["intensity_energy"], rows["intensity_rms"] = squares, np.sqrt(squares / n)
-    rows["intensity_piu"] = 100 * (1 - spread / (channel.highest + channel.lowest))
+    _from_totals(channel.totals, channel.batch.pixels, rows)
+
+
+@kernel
+def _from_totals(totals: np.ndarray, pixels: np.ndarray, rows: np.ndarray) -> None:
+    for i in range(len(rows)):
+        row, n, total, squares = rows[i], float(pixels[i]), totals[i, SUM], totals[i, SQUARES]
+        variance, lowest, highest = variance_of(totals[i], n), totals[i, LOWEST], totals[i, HIGHEST]
+        row.mean_intensity, row.integrated_intensity = total / n, total
+        row.std_intensity, row.intensity_variance = np.sqrt(variance), variance
+        row.min_intensity, row.max_intensity, row.intensity_range = lowest, highest, highest - lowest
+        row.intensity_standard_error = np.sqrt(variance / (n - 1))
+        row.intensity_cv = row.std_intensity / row.mean_intensity
+        row.intensity_energy, row.intensity_rms = squares, np.sqrt(squares / n)
+        row.intensity_piu = 100 * (1 - (highest - lowest) / (highest + lowest))
 
 
 FROM_VALUES = distribution.features(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from segassess_common.jit import kernel
 from segassess_features.batch import Batch
 from segassess_features.declare import BOTH, VOLUME, Feature, group
 
@@ -31,9 +32,17 @@ FEATURES = (
 def measure(batch: Batch, rows: np.ndarray) -> None:
     rows["area"] = batch.area
     rows["equivalent_diameter"] = np.cbrt(6 / np.pi * batch.area) if batch.volume else np.sqrt(4 / np.pi * batch.area)
-    rows["box_depth"], rows["box_height"], rows["box_width"] = (batch.size * batch.spacing).T
-    rows["aspect_ratio"] = rows["box_width"] / rows["box_height"]
-    rows["extent"] = batch.pixels / batch.size.prod(axis=1)
-    rows["centroid_z"], rows["centroid_y"], rows["centroid_x"] = (batch.corner + batch.moments.centre).T
-    rows["bbox_min_z"], rows["bbox_min_y"], rows["bbox_min_x"] = batch.corner.T
-    rows["bbox_max_z"], rows["bbox_max_y"], rows["bbox_max_x"] = (batch.corner + batch.size - 1).T
+    _place(batch.corner, batch.size, batch.moments.centre, batch.pixels, batch.spacing, rows)
+
+
+@kernel
+def _place(
+    corners: np.ndarray, sizes: np.ndarray, centres: np.ndarray, pixels: np.ndarray, spacing: tuple, rows: np.ndarray
+) -> None:
+    for i in range(len(rows)):
+        row, (z, y, x), (depth, height, width) = rows[i], corners[i], sizes[i]
+        row.box_depth, row.box_height, row.box_width = depth * spacing[0], height * spacing[1], width * spacing[2]
+        row.aspect_ratio, row.extent = row.box_width / row.box_height, pixels[i] / (depth * height * width)
+        row.centroid_z, row.centroid_y, row.centroid_x = z + centres[i, 0], y + centres[i, 1], x + centres[i, 2]
+        row.bbox_min_z, row.bbox_min_y, row.bbox_min_x = z, y, x
+        row.bbox_max_z, row.bbox_max_y, row.bbox_max_x = z + depth - 1, y + height - 1, x + width - 1
