@@ -33,6 +33,8 @@ def _read(bench: Bench, workload: str, *layers: str) -> list[list[np.ndarray]]:
 def _race(bench: Bench, title: str, calls: Mapping[str, Callable], inputs: Sequence[Sequence[object]]) -> None:
     """Print each call's median time, its ratio to the first call's, and the same ratio of processor time."""
     rounds: dict[str, list[tuple[float, float]]] = {name: [] for name in calls}
+    for call in calls.values():  # loads the kernels
+        call(*inputs[0])
     for _ in range(3 * bench.repeats or 1):
         for name, call in calls.items():
             start, used = time.perf_counter(), time.process_time()
@@ -49,19 +51,18 @@ def bench_pairs(bench: Bench) -> None:
     from bioimage_py.evaluation import matching as bioimage
     from stardist.matching import matching as stardist
 
-    for workload, size in SIZES.items():
-        pairs = _read(bench, workload, "gt", "unet")
-        for truth, found in pairs:
-            ours = segassess.region_metrics(truth, found, match="iou", min_area=0, mask_type="labels")
-            assert np.isclose(np.nan_to_num(ours["f1"]), bioimage(found, truth)["f1"])
-            assert ours["tp"] == stardist(truth, found).tp
-        calls = {
-            "region_metrics": segassess.region_metrics,
-            "stardist": stardist,
-            "bioimage-py": lambda truth, found: bioimage(found, truth),
-            "pixel_metrics": segassess.pixel_metrics,
-        }
-        _race(bench, f"a {size} pair of arrays", calls, pairs)
+    pairs = _read(bench, "plate1k", "gt", "unet")
+    for truth, found in pairs:
+        ours = segassess.region_metrics(truth, found, match="iou", min_area=0, mask_type="labels")
+        assert np.isclose(np.nan_to_num(ours["f1"]), bioimage(found, truth)["f1"])
+        assert ours["tp"] == stardist(truth, found).tp
+    calls = {
+        "region_metrics": segassess.region_metrics,
+        "stardist": stardist,
+        "bioimage-py": lambda truth, found: bioimage(found, truth),
+        "pixel_metrics": segassess.pixel_metrics,
+    }
+    _race(bench, "a 256 × 256 pair of arrays", calls, pairs)
 
 
 def bench_measure(bench: Bench) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from segassess_features.caching import cached
+from segassess_common.caching import cached
 from segassess_features.geometry import depth, hull, moments, outline
 from segassess_features.geometry.crops import Crops, paint
 from segassess_features.grey_levels import Zones, discretise, find_zones

@@ -39,9 +39,11 @@ class _Results:
         defined = [places if own.undefined is None else np.where(own.undefined, -1, places) for own in channels]
         with np.errstate(all="ignore"):
             for group, channel, fields, columns in steps:
-                rows = np.full((len(places), len(group.features)), np.nan)
-                group.measure(channels[channel] if group.intensity else batch, rows.view(group.record)[:, 0])
-                _store(rows, fields, self.table, columns, defined[channel] if group.intensity else places)
+                values = np.empty((len(places), len(group.features)))
+                values.fill(np.nan)
+                rows = np.ndarray(len(places), group.record, values)  # `view` compares the types field by field
+                group.measure(channels[channel] if group.intensity else batch, rows)
+                _store(values, fields, self.table, columns, defined[channel] if group.intensity else places)
 
 
 @kernel

@@ -62,7 +62,8 @@ def _measure(case: Case, scan: Scan, options: Options, threads: int) -> Measured
 def _request(case: Case, objects: Objects, classes: tuple[int, ...], options: Options) -> Request:
     cut, left_out = objects.cuts
     # Objects at an edge or on the border are measured all the same, because they are the neighbours of others.
-    wanted = objects.counted(options.min_area, left_out & ~cut) & np.isin(objects.cls, classes)
+    in_classes = objects.cls == classes[0] if len(classes) == 1 else np.isin(objects.cls, classes)  # slow to start
+    wanted = objects.counted(options.min_area, left_out & ~cut) & in_classes
     kept = wanted & ~(cut | objects.on_border() if options.drop_border else cut)
     order = np.lexsort((objects.label, objects.cls))
     return Request(objects, wanted, order[kept[order]], _spacing(case, objects.mask, options))

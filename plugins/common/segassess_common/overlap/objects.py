@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from segassess_common.caching import cached
 from segassess_common.images.attributes import NO_TYPE, Attributes, Typing
 from segassess_common.images.image import Read, ReadRuns, Shape, Window
 from segassess_common.images.kinds import KINDS
@@ -63,23 +63,23 @@ class Objects:
         """Rows of z, y, x start and z, y, x stop."""
         return self.sums[:, LOW : HIGH + 3]
 
-    @cached_property
+    @cached
     def score(self) -> np.ndarray | None:
         """The method's confidence in each, if the file gives it."""
         found = self.mask.image.attributes()
         return None if found is None or found.score is None else found.spread(found.score, self.value, np.nan)
 
-    @cached_property
+    @cached
     def crowd(self) -> np.ndarray | None:
         """Which stand for many objects that nobody outlined, if any of a reference does."""
         found = self.mask.image.attributes() if self.mask.meaning.reference and self._read_runs else None
         return None if found is None or found.crowd is None else found.spread(found.crowd, self.value, False)
 
-    @property
+    @cached
     def mostly_ignored(self) -> np.ndarray:
         return self.area < self.sums[:, IGNORED]
 
-    @cached_property
+    @cached
     def cuts(self) -> Cuts:
         return self.edge() if self.edge else Cuts(np.zeros(len(self.sums), bool), self.mostly_ignored)
 
@@ -125,15 +125,15 @@ class Objects:
             run.paint(pixels, corner(window), runs)
         return pixels
 
-    @cached_property
+    @cached
     def _read_runs(self) -> ReadRuns | None:
         return self.mask.run_reader()
 
-    @cached_property
+    @cached
     def _read(self) -> Read:
         return self.mask.reader()
 
-    @cached_property
+    @cached
     def _by_value(self) -> tuple[np.ndarray, np.ndarray]:
         order = self.value.argsort()
         return order, self.value[order]
