@@ -34,8 +34,8 @@ Families = Mapping[str, object]  # of the methods that the others are held again
 class Overview(NamedTuple):
     place: str
     image: bytes
-    overlays: list[bytes]  # for each method
-    layers: list[list[PackedLayer]]  # likewise
+    overlays: list[bytes]  # for each method, or `only_first`
+    layers: list[list[PackedLayer]]  # for each method
     window: Window
     region: list[PackedLayer]
 
@@ -49,7 +49,9 @@ class Verdicts(NamedTuple):
     notes: Sequence[str] = ()  # for each object
 
 
-def overview(case: Case, methods: Sequence[str], families: Families, threads: int, *, objects: bool) -> Overview:
+def overview(
+    case: Case, methods: Sequence[str], families: Families, threads: int, *, objects: bool, only_first: bool = False
+) -> Overview:
     masks = {method: case.predictions[method] for method in (*methods, *families)}
     if objects:
         window = _disputed_window(case, families)
@@ -65,11 +67,13 @@ def overview(case: Case, methods: Sequence[str], families: Families, threads: in
     else:
         pixels = np.zeros((*(math.ceil(size / stride) for size in extent(window)[1:]), 1), np.uint8)
     region = thinned(case.ignore, window, stride) == 0 if case.region and case.ignore else None
-    overlays, layers = [], []
+    overlays: list[bytes] = []
+    layers = []
     for each in verdicts:
-        overlays.append(
-            agreement_overlay(_reduced(each.objects), _reduced(each.disputed), _reduced(each.lacking), region)
-        )
+        if not (only_first and overlays):
+            overlays.append(
+                agreement_overlay(_reduced(each.objects), _reduced(each.disputed), _reduced(each.lacking), region)
+            )
         layers.append(_layers(each))
     return Overview(describe(window, case), backdrop(pixels), overlays, layers, window, packed_region(region))
 

@@ -102,7 +102,9 @@ def _most_disputed(
     affordable = sum(total <= DISPUTED_PIXELS for total in itertools.accumulate(pixels))
     evidence = {image: _evidence(study, image) for image in images[: min(affordable, MOST_DISPUTED)]}
     shown = {image: _with_masks(cases[image], evidence[image], chosen[image]) for image in evidence}
-    views = map_threads(lambda image: _view(cases[image], evidence[image], shown[image], 1), list(evidence), threads)
+    views = map_threads(
+        lambda image: _view(cases[image], evidence[image], shown[image], 1, only_first=True), list(evidence), threads
+    )
     pictures = []
     for image, view in zip(evidence, views, strict=True):
         title = say("{}: {}", quoted(image), study.methods[chosen[image]])
@@ -138,11 +140,13 @@ def _by_object(evidence: pl.DataFrame) -> bool:
     return "family" in evidence.columns
 
 
-def _view(case: Case, evidence: pl.DataFrame, shown: Sequence[str], threads: int) -> Overview:
+def _view(
+    case: Case, evidence: pl.DataFrame, shown: Sequence[str], threads: int, *, only_first: bool = False
+) -> Overview:
     """Masks that are not eligible have no say; of the others, only objects come in families."""
     rows = [row for row in evidence.to_dicts() if row["method"] in case.predictions and row.get("rank", True)]
     families = {row["method"]: family for row in rows if (family := row.get("family", row["method"]))}
-    return overview(case, shown, families, threads, objects=_by_object(evidence))
+    return overview(case, shown, families, threads, objects=_by_object(evidence), only_first=only_first)
 
 
 def _with_masks(case: Case, evidence: pl.DataFrame, first: str) -> list[str]:
