@@ -13,6 +13,7 @@ import polars as pl
 import tifffile
 
 from benchmarks.harness import Bench
+from benchmarks.make_workloads import TILED
 from segassess_threshold.arrays import threshold
 from segassess_threshold.options import ALGORITHMS
 
@@ -53,3 +54,18 @@ def bench_raters(bench: Bench) -> None:
     truth, rng = _corner_of_slide(bench, "gt") > 0, np.random.default_rng(0)
     shifted = (np.roll(truth, rng.integers(-3, 4, 2), axis=(0, 1)) for _ in ALGORITHMS)
     _race(bench, "twelve raters who are a few pixels off", shifted)
+
+
+def bench_fusion(bench: Bench) -> None:
+    """No peer fuses objects, so the floor is STAPLE on the same files."""
+    labels = tifffile.imread(bench.workloads / "dense" / "gt" / "slide.tif")
+    tissue = np.block([[labels + (2 * row + column) * labels.max() for column in (0, 1)] for row in (0, 1)])
+    with tempfile.TemporaryDirectory() as folder:
+        for number, shift in enumerate([(0, 0), (2, 1), (-1, 2), (1, -2), (-2, -1)]):
+            tifffile.imwrite(Path(folder, f"{number}.tif"), np.roll(tissue, shift, axis=(0, 1)), **TILED)
+        masks = [f"--predDir={path}" for path in sorted(Path(folder).iterdir())]
+        commands = {
+            "STAPLE": bench.ours("consensus", *masks, "--maskType", "binary"),
+            "objects": bench.ours("consensus", *masks),
+        }
+        bench.race("five dense label masks of 8192²", commands)
