@@ -47,7 +47,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     output.expect(mask_files(dataset))
     if not arguments.cleans and arguments.threshold is None:
         log.warning("No step such as --fillHoles or --removeBelow was asked for, so the masks are only converted.")
-    output.record |= clean_dataset(dataset, arguments, dict.fromkeys(dataset.methods, output.path("."))).record()
+    clean_dataset(dataset, arguments, dict.fromkeys(dataset.methods, output.path("."))).report_to(output.record)
 
 
 if __name__ == "__main__":

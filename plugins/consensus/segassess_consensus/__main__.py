@@ -49,7 +49,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     warn_of_lost_regions(dataset.cases)
     with mask_folder(arguments, output, dataset, mask_files(dataset), SUBFOLDER) as folder:
         output.write_tables(consensus_tables(dataset, arguments, folder), dataset.class_names)
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
 
 
 if __name__ == "__main__":

@@ -59,7 +59,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
         lambda measured, cases: tabulate(measured, cases, arguments),
     )
     output.write_tables(measure_dataset(dataset, arguments, {"features": measuring}), dataset.class_names)
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
 
 
 def _open(arguments: Arguments) -> "Dataset":

@@ -18,7 +18,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
 
     dataset = open_methods(arguments)
     output.write_tables(parseg_tables(dataset, arguments))
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def write(dataset: Dataset, tables: Tables, pages: Pages, options: Options, outp
     from segassess_report.page import report_files
 
     record_options(output.record, options_of(Options), options.values())
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
     output.write_tables(tables, dataset.class_names)
     report = report_files(tables, [output.full_record()], options.report, dataset, [masks / CONSENSUS])
     for name, content in (pages | report).items():

@@ -22,7 +22,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
 
     counting = Measuring(lambda case, scan, threads: measure(case, scan, dataset, threads), tabulate)
     output.write_tables(measure_dataset(dataset, arguments, {"pixel": counting}), dataset.class_names)
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     tables, dataset = ResultTables(arguments.results), open_methods(arguments)
     with mask_folder(arguments, output, dataset, mask_files(dataset), SUBFOLDER) as folder:
         output.write_tables(recommend_tables(dataset, tables, arguments, folder))
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
 
 
 if __name__ == "__main__":

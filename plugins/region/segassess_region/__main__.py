@@ -28,7 +28,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     )
     tables = measure_dataset(dataset, arguments, {"region": matching}, hulls=arguments.rule.needs_hulls)
     output.write_tables(tables, dataset.class_names)
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
 
 
 if __name__ == "__main__":

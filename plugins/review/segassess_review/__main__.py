@@ -53,7 +53,7 @@ def _draw(arguments: Arguments, output: OutputFolder) -> str:
     dataset = _open(arguments)
     windows = draw_windows(dataset, arguments)
     output.expect(windows.files)
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
     output.write_tables({WINDOWS_TABLE: windows.table})
     windows.write(output.path("."))
     return instructions(windows, arguments)
@@ -67,7 +67,7 @@ def _ask(arguments: Arguments, output: OutputFolder) -> str:
     sheet = read_answers(arguments.answers)
     dataset = _open(arguments)
     review = review_dataset(dataset, arguments, sheet)
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
     output.write_tables(review.tables)
     pages, summary = review.pages, review_summary(review.tables, output.folder)
     if review.ranking is not None:

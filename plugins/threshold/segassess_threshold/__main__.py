@@ -43,7 +43,7 @@ def main(arguments: Arguments, output: OutputFolder) -> None:
     output.expect(masks)
     dataset, tables = threshold_dataset(dataset, arguments, output.path("."))
     output.write_tables(tables)
-    output.record |= dataset.record()
+    dataset.report_to(output.record)
 
 
 if __name__ == "__main__":

@@ -191,9 +191,13 @@ class Dataset:
                 self.readings[name] = with_line(reading)
                 log.info("Read %s as %s.", name, self.readings[name]["line"])
 
+    def report_to(self, record: dict[str, Any]) -> None:
+        """Tell the user, and a stage's `record`, about the inputs."""
+        self.log_readings()
+        record |= self.record()
+
     def record(self) -> dict[str, Any]:
         """What ``<stage>.json`` says about the inputs."""
-        self.log_readings()
         record = {
             "images": len(self.cases),
             "methods": self.methods,
@@ -206,7 +210,7 @@ class Dataset:
             "classes": list(self.classes),
             "types": list(self.types),
             "class_names": {str(cls): name for cls, name in self.class_names.items()},
-            "readings": self.readings,
+            "readings": {name: with_line(reading) for name, reading in self.readings.items()},
             "variables": variables,
             "series": series,
             "regions": {case.name: case.region.record() for case in self.cases if case.region},
