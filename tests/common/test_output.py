@@ -348,6 +348,16 @@ def test_a_rerun_may_change_the_case_of_a_name(out):
     }
 
 
+def test_names_that_differ_in_case_are_two_files_or_refused(out):
+    twins = {"a.tif": "1", "A.tif": "2"}
+    if (out / "NOTES.TXT").exists():
+        with pytest.raises(InputError, match=r"a\.tif and A\.tif would be one file"):
+            publish(out, twins, writes=twins)
+    else:
+        publish(out, twins, writes=twins)
+        assert results(out) == twins | {"notes.txt": "mine"}
+
+
 @needs_windows
 def test_a_table_that_another_program_has_open_is_named_before_the_work(out):
     before = contents(out)

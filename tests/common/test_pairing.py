@@ -120,3 +120,7 @@ def test_methods_are_named_by_as_many_folders_as_it_takes(tmp_path):
 def test_a_stack_beside_a_file_for_each_time_point_is_explained():
     with pytest.raises(InputError, match="a file for each time point of film"):
         pair_names(["film"], ["film_t0", "film_t1"], "cleaned")
+
+
+def test_a_folder_named_in_the_finder_gives_the_method_as_one_types_it(tmp_path):
+    assert list(name_methods([tmp_path / "mode\u0300le"])) == ["mod\u00e8le"]

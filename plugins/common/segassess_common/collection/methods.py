@@ -35,9 +35,10 @@ def _named(folders: Sequence[Path], names: Sequence[str], role: str) -> dict[str
 
 
 def _default_names(folders: Sequence[Path]) -> list[str]:
-    from segassess_common.images.formats import split_extension  # imports numpy, which --help does without
+    from segassess_common.collection.folders import readable  # these import numpy, which --help does without
+    from segassess_common.images.formats import split_extension
 
-    paths = [Path(os.path.normpath(folder.absolute())) for folder in folders]
+    paths = [Path(readable(os.path.normpath(folder.absolute()))) for folder in folders]
     parts = [(*path.parent.parts[1:], split_extension(path.name)[0]) for path in paths]
 
     def shortest(own: tuple[str, ...]) -> str:

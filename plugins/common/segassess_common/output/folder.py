@@ -66,6 +66,8 @@ class OutputFolder:
     def expect(self, names: Iterable[str]) -> None:
         """Refuse now, before the long work, if writing these would cost a user's file. Tables go by bare name."""
         files = [name if "." in name else f"{name}.{self._table_format}" for name in names if stays_inside(name)]
+        if self._staged.with_name(self._staged.name.upper()).exists():  # as is usual on Windows and macOS
+            _refuse_twins(self.folder, files)
         with exchanging(self.folder):
             planned = plan(self.folder, self.stage, [*files, record_name(self.stage)], self._inputs)
             refuse_open_files(self.folder, planned.outgoing)
@@ -148,6 +150,13 @@ def _staging(folder: Path, stage: str) -> Iterator[Path]:
             yield staging / "files"
         finally:
             clear(staging)
+
+
+def _refuse_twins(folder: Path, names: Iterable[str]) -> None:
+    spellings: dict[str, str] = {}
+    for name in names:
+        if (twin := spellings.setdefault(name.casefold(), name)) != name:
+            raise InputError(f"{twin} and {name} would be one file in {folder}, which ignores case. Rename one image.")
 
 
 def _clear_after_killed_runs(folder: Path, own: Path) -> None:
