@@ -112,7 +112,7 @@ def test_a_volume_has_a_feature_in_each_plane_and_keeps_its_calibration(tmp_path
         assert (pixels(feature, CELLS.shape) == outlined(feature, truth[z], prediction[z])).all()
         planes.append((feature["properties"]["gt_label"], z))
     assert sorted(planes) == [(1, 1), (1, 2), (2, 1), (2, 2), (3, 1), (3, 2), (3, 3)]
-    assert open_file(out / "errors/m/a.tif")[0].geometry.sizes == (2, 0.5, 0.5)
+    assert open_file(out / "errors/m/a.tif")[0].geometry[:2] == ((2, 0.5, 0.5), "µm")
     with tifffile.TiffFile(out / "errors/m/a.tif") as tiff:
         assert (tiff.pages.first.colormap[:, VALUES["merged"]] >> 8).tolist() == [0xF0, 0xE4, 0x42]
 

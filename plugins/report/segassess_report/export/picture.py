@@ -18,6 +18,7 @@ from segassess_report.export.spool import Place, Spool
 from segassess_report.reading.fates import COLOURS
 
 STRIP_PIXELS = 1 << 22
+ASCII_UNITS = {"µm": "micron", "Å": "angstrom"}  # some versions of tifffile escape other letters, some refuse them
 
 
 class Picture:
@@ -52,7 +53,7 @@ class Picture:
         if geometry := first_geometry(whole.truth, whole.intensity, *whole.predictions.values()):
             z, y, x = geometry.spacing
             resolution = 1 / x, 1 / y
-            metadata |= {"unit": "".join(c if c.isascii() else f"\\u{ord(c):04X}" for c in geometry.unit), "spacing": z}
+            metadata |= {"unit": ASCII_UNITS.get(geometry.unit, geometry.unit), "spacing": z}
         tifffile.imwrite(
             path,
             (zlib_ng.compress(self._read(strip).data, 2) for strip in windows(whole.shape, self._step)),
