@@ -43,7 +43,7 @@ def read_whole(path):
 
 @pytest.mark.parametrize(("shape", "dtype"), [(s, "uint8") for s in SHAPES] + [((2, 9, 11), t) for t in TYPES[1:]])
 def test_bfio_and_we_read_what_we_write(bfio, tmp_path, shape, dtype):
-    pixels, path = pattern(shape, dtype), tmp_path / "sub" / "a b.c <é>.ome.tif"
+    pixels, path = pattern(shape, dtype), tmp_path / "sub" / "a b.c &é.ome.tif"
     write_mask(path, shape, dtype, pixels.__getitem__, threads=2)
     np.testing.assert_array_equal(read_whole(path), pixels, strict=True)
     with bfio.BioReader(path, backend="python", max_workers=1) as reader:
