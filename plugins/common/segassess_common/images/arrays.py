@@ -12,6 +12,7 @@ from segassess_common.errors import InputError
 from segassess_common.images.axes import array_axes, name_axes
 from segassess_common.images.foreign_arrays import chunk_shape, is_lazy, is_stream, read_slices, without_tensor
 from segassess_common.images.image import Image, Read
+from segassess_common.images.stored import check_numbers, read_from, stored_images
 from segassess_common.images.typed_channels import has_pannuke_background
 
 BATCH_ADVICE = "If these are separate images, give the batch to a segassess.Accumulator, or list(batch) to evaluate."
@@ -23,11 +24,6 @@ class ArrayImage(Image):
 
     def reader(self, channels: tuple[int, ...], cache_bytes: int = 0) -> Read:
         return read_from(self.pixels, channels)
-
-
-def read_from(pixels: np.ndarray, channels: tuple[int, ...]) -> Read:
-    """A reader for (z, y, x, channel) pixels that are already decoded. `channels` are consecutive."""
-    return pixels[..., channels[0] : channels[-1] + 1].__getitem__
 
 
 def is_list_of_images(source: object) -> bool:
@@ -60,11 +56,6 @@ def as_array(array: ArrayLike, source: str, axes: str | None = None) -> np.ndarr
         raise InputError(f"{source} is not an array: its rows differ in length.") from error
 
 
-def check_numbers(dtype: np.dtype, source: str) -> None:
-    if dtype.kind not in "buif":
-        raise InputError(f"{source} holds {dtype} values. An image needs booleans, integers or floats.")
-
-
 def open_array(array: ArrayLike, source: str, axes: str | None = None) -> list[Image]:
     """One image for each time point of `array`."""
     array = as_array(array, source, axes)
@@ -81,8 +72,6 @@ def open_array(array: ArrayLike, source: str, axes: str | None = None) -> list[I
             f'{source} has the shape {array.shape}, as a batch has. {BATCH_ADVICE} If it is a volume, give axes="ZYX".'
         )
     if not isinstance(array, np.ndarray):
-        from segassess_common.images.stored import stored_images  # which builds on this module
-
         load = functools.partial(_slicer, array)
         return stored_images(source, load, named, array.shape, array.dtype, chunks=chunks)
     times = named.arrange(array)

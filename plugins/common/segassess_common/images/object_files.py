@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from segassess_common.errors import InputError
-from segassess_common.images.arrays import read_from
 from segassess_common.images.formats import open_file
 from segassess_common.images.image import Image, Read, Shape, describe_shape
 from segassess_common.images.limits import check_decoded_size
 from segassess_common.images.masks import as_mask
+from segassess_common.images.stored import read_from
 from segassess_common.images.windows import whole
 
 LABEL = np.dtype(np.uint32)

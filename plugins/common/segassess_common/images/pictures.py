@@ -10,10 +10,10 @@ import numpy as np
 from PIL import BmpImagePlugin, ExifTags, GifImagePlugin, ImageFile, ImageMode, JpegImagePlugin, PngImagePlugin
 
 from segassess_common.errors import InputError
-from segassess_common.images.arrays import read_from
 from segassess_common.images.damage import damaged, unreadable
 from segassess_common.images.image import Image, Read
 from segassess_common.images.limits import check_decoded_size, check_extent
+from segassess_common.images.stored import read_from
 
 SIGNATURES: dict[bytes, type[ImageFile.ImageFile]] = {
     b"\x89PNG": PngImagePlugin.PngImageFile,

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from segassess_common.images.arrays import check_numbers, read_from
+from segassess_common.errors import InputError
 from segassess_common.images.axes import Axes
 from segassess_common.images.chunks import split_at_chunks, with_block_cache
 from segassess_common.images.damage import unreadable
@@ -60,6 +60,16 @@ class StoredImage(Image):
             return block
 
         return read_cached
+
+
+def read_from(pixels: np.ndarray, channels: tuple[int, ...]) -> Read:
+    """A reader for (z, y, x, channel) pixels that are already decoded. `channels` are consecutive."""
+    return pixels[..., channels[0] : channels[-1] + 1].__getitem__
+
+
+def check_numbers(dtype: np.dtype, source: str) -> None:
+    if dtype.kind not in "buif":
+        raise InputError(f"{source} holds {dtype} values. An image needs booleans, integers or floats.")
 
 
 def stored_images(

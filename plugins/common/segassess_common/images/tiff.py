@@ -10,13 +10,12 @@ import tifffile
 from tifffile import PHOTOMETRIC
 
 from segassess_common.errors import InputError
-from segassess_common.images.arrays import check_numbers
 from segassess_common.images.axes import Axes, array_axes, name_axes
 from segassess_common.images.calibration import imagej_calibrated
 from segassess_common.images.damage import damaged
 from segassess_common.images.image import Image
 from segassess_common.images.limits import check_decoded_size, check_extent
-from segassess_common.images.stored import Slicer, stored_images
+from segassess_common.images.stored import Slicer, check_numbers, stored_images
 from segassess_common.images.tiff_description import imagej_calibration, tiff_geometry
 from segassess_common.images.tiff_segments import PLAIN_COMPRESSIONS, Encoding, TiffImage
 from segassess_common.images.tiff_series import Stack, find_stack
