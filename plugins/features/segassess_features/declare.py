@@ -70,4 +70,4 @@ def group(
 
 def columns(rows: np.ndarray) -> np.ndarray:
     """A view of records as plain numbers, with the fields along one more axis."""
-    return rows.view(np.float64).reshape(*rows.shape, -1)
+    return np.ndarray((*rows.shape, len(rows.dtype)), np.float64, rows)

@@ -9,7 +9,7 @@ def excused_predictions(pair: Pair, min_area: int) -> np.ndarray:
     """The ground truth decides, so that no method gains by reaching an edge. No matching rule has a say."""
     truth, prediction = pair.truth, pair.prediction
     cut, left_out = prediction.cuts
-    if not (left_out.any() or truth.cuts.left_out.any()):
+    if not (np.count_nonzero(left_out) or np.count_nonzero(truth.cuts.left_out)):  # quicker than `any`
         return left_out
     t, p, shared = pair.overlap.T
     single = np.ones(len(t), bool) if truth.crowd is None else ~truth.crowd[t]

@@ -11,7 +11,7 @@ from segassess_common.overlap.objects import Objects
 from segassess_common.overlap.scan import Pair
 from segassess_region.assignment import assign
 from segassess_region.matching import Matching, is_outbid
-from segassess_region.metrics import SWEEP_PERCENTS, RegionCounts
+from segassess_region.metrics import COUNT_COLUMNS, SWEEP_PERCENTS, RegionCounts
 
 THRESHOLDS = np.array(SWEEP_PERCENTS) / 100
 # The fields of `RegionCounts` as a record, so that kernels fill them by name.
@@ -23,7 +23,8 @@ PARTITION = ("split_bits", "merge_bits", "pairs_in_both", "pairs_in_gt", "pairs_
 
 def tally(pair: Pair, matching: Matching, cls: int) -> np.ndarray:
     """The values of `COUNT_COLUMNS`."""
-    truth, prediction, record = pair.truth, pair.prediction, np.zeros(1, SUMS)
+    truth, prediction, values = pair.truth, pair.prediction, np.zeros(len(COUNT_COLUMNS))
+    record = np.ndarray(1, SUMS, values)
     true, predicted = (truth.cls == cls) & ~truth.cuts.cut, prediction.cls == cls
     if truth.crowd is not None:
         true &= ~truth.crowd
@@ -34,7 +35,7 @@ def tally(pair: Pair, matching: Matching, cls: int) -> np.ndarray:
         if is_outbid(pair.overlap, matching.iou, matching.matched_iou50, len(true)):
             candidates = (matching.iou >= least for least in THRESHOLDS)
             record["sweep_tp"] = [assign(pair.overlap, matching.iou, own, len(predicted)).sum() for own in candidates]
-    return record.view(float)
+    return values
 
 
 def _any_overlap(objects: Objects, chosen: np.ndarray) -> bool:
