@@ -67,14 +67,14 @@ def _respond(
         own = values[first_pixel[i] : first_pixel[i + 1]]
         places = _paint(own, runs[first_run[i] : first_run[i + 1]], width, margin, image)
         along_y, along_x = (margin, width, down), (margin, signed(1), across)
-        real, imaginary = _filter(_filter(image, along_y, taps[FLAT])[REAL], along_x, taps[STRAIGHT])
-        row.gabor_mean_0, row.gabor_std_0 = _magnitude(real, imaginary, places)
-        real, imaginary = _filter(_filter(image, along_x, taps[FLAT])[REAL], along_y, taps[STRAIGHT])
-        row.gabor_mean_90, row.gabor_std_90 = _magnitude(real, imaginary, places)
-        real, imaginary = _filter(image, along_y, taps[DIAGONAL])
-        (a, b), (c, d) = _filter(real, along_x, taps[DIAGONAL]), _filter(imaginary, along_x, taps[DIAGONAL])
-        row.gabor_mean_45, row.gabor_std_45 = _magnitude(a + d, b - c, places)  # y runs down, against this wave
-        row.gabor_mean_135, row.gabor_std_135 = _magnitude(a - d, b + c, places)
+        smooth = _filter(image, along_y, taps[FLAT], REAL)
+        row.gabor_mean_0, row.gabor_std_0 = _magnitude(*_wave(smooth, along_x, taps[STRAIGHT], places))
+        smooth = _filter(image, along_x, taps[FLAT], REAL)
+        row.gabor_mean_90, row.gabor_std_90 = _magnitude(*_wave(smooth, along_y, taps[STRAIGHT], places))
+        a, b = _wave(_filter(image, along_y, taps[DIAGONAL], REAL), along_x, taps[DIAGONAL], places)
+        c, d = _wave(_filter(image, along_y, taps[DIAGONAL], IMAGINARY), along_x, taps[DIAGONAL], places)
+        row.gabor_mean_45, row.gabor_std_45 = _magnitude(a + d, b - c)  # y runs down, against this wave
+        row.gabor_mean_135, row.gabor_std_135 = _magnitude(a - d, b + c)
 
 
 @kernel
@@ -90,27 +90,34 @@ def _paint(values: np.ndarray, runs: np.ndarray, width: int, margin: int, image:
 
 
 @kernel
-def _filter(image: np.ndarray, axis: tuple, taps: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The real and imaginary response along an `axis`: the image's margin, the step between taps, and their reach."""
+def _filter(image: np.ndarray, axis: tuple, taps: np.ndarray, part: int) -> np.ndarray:
+    """One `part` of the response along an `axis`: the image's margin, the step between taps, and their reach."""
     margin, step, reach = axis
-    real, imaginary = np.zeros(len(image)), np.zeros(len(image))
-    length, middle = len(image) - 2 * margin, taps[REAL, 0]
-    box, box_real, box_imaginary = image[margin:], real[margin:], imaginary[margin:]
+    response, length, sign = np.zeros(len(image)), len(image) - 2 * margin, 1.0 if part == REAL else -1.0
+    box, found, middle = image[margin:], response[margin:], taps[part, 0]
     for place in range(length):
-        box_real[place] = middle * box[place]
+        found[place] = middle * box[place]
     for tap in range(1, reach + 1):
-        ahead, behind = image[margin + tap * step :], image[margin - tap * step :]
-        cosine, sine = taps[REAL, tap], taps[IMAGINARY, tap]
+        ahead, behind, weight = image[margin + tap * step :], image[margin - tap * step :], taps[part, tap]
         for place in range(length):
-            box_real[place] += cosine * (ahead[place] + behind[place])
-            box_imaginary[place] += sine * (ahead[place] - behind[place])
-    return real, imaginary
+            found[place] += weight * (ahead[place] + sign * behind[place])
+    return response
 
 
 @kernel
-def _magnitude(real: np.ndarray, imaginary: np.ndarray, places: np.ndarray) -> tuple[float, float]:
-    """Its mean and standard deviation over the object."""
-    magnitude = np.empty(len(places))
+def _wave(image: np.ndarray, axis: tuple, taps: np.ndarray, places: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The real and imaginary response at the object's pixels."""
+    real, imaginary = _filter(image, axis, taps, REAL), _filter(image, axis, taps, IMAGINARY)
+    own = np.empty((2, len(places)))
     for pixel, place in enumerate(places):
-        magnitude[pixel] = math.sqrt(real[place] ** 2 + imaginary[place] ** 2)
+        own[REAL, pixel], own[IMAGINARY, pixel] = real[place], imaginary[place]
+    return own[REAL], own[IMAGINARY]
+
+
+@kernel
+def _magnitude(real: np.ndarray, imaginary: np.ndarray) -> tuple[float, float]:
+    """Its mean and standard deviation."""
+    magnitude = np.empty(len(real))
+    for pixel in range(len(real)):
+        magnitude[pixel] = math.sqrt(real[pixel] ** 2 + imaginary[pixel] ** 2)
     return mean_and_std(magnitude)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from segassess_common.jit import kernel
 from segassess_features.declare import Feature, columns
 
 ANGLES = (0, 45, 90, 135)
@@ -22,6 +23,16 @@ def in_directions(features: Iterable[Feature]) -> list[Feature]:
 
 def fill_directions(rows: np.ndarray, values: np.ndarray) -> None:
     """Fill the columns of `in_directions` from [object, direction, feature]. The mean leaves out what is undefined."""
-    defined = ~np.isnan(values)
-    mean = np.where(defined, values, 0).sum(axis=1, keepdims=True) / defined.sum(axis=1, keepdims=True)
-    columns(rows)[:] = np.concatenate([mean, values], axis=1).mT.reshape(len(rows), -1)
+    _fill(columns(rows).reshape(len(rows), -1, 1 + len(ANGLES)), values)
+
+
+@kernel
+def _fill(filled: np.ndarray, values: np.ndarray) -> None:
+    for i in range(len(values)):
+        for feature in range(values.shape[2]):
+            total, defined = 0.0, 0
+            for angle in range(len(ANGLES)):
+                value = filled[i, feature, 1 + angle] = values[i, angle, feature]
+                if not np.isnan(value):
+                    total, defined = total + value, defined + 1
+            filled[i, feature, 0] = total / defined

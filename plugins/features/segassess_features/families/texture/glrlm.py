@@ -25,7 +25,7 @@ FEATURES, KEPT = declare(
 def measure(channel: Channel, rows: np.ndarray) -> None:
     by_direction = np.empty((len(rows), len(ANGLES)), RECORD)
     _glrlm(channel.batch.crops, channel.level_crops, channel.batch.options.grey_levels, by_direction)
-    fill_directions(rows, columns(by_direction)[:, :, KEPT])
+    fill_directions(rows, columns(by_direction).take(KEPT, axis=2))
 
 
 @kernel
