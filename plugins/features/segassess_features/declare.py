@@ -70,4 +70,4 @@ def group(
 
 def columns(rows: np.ndarray) -> np.ndarray:
     """A view of records as plain numbers, with the fields along one more axis."""
-    return np.ndarray((*rows.shape, len(rows.dtype)), np.float64, rows)
+    return np.ndarray((*rows.shape, rows.itemsize // 8), np.float64, rows)

@@ -64,12 +64,12 @@ def _chords(crops: Crops, spacing: tuple, rows: np.ndarray) -> None:
         y, x = _outline(inside, width, crops.first_pixel[i + 1] - crops.first_pixel[i])
         # A strip is at least two thirds of a pixel wide, so a segment has no more crossings than ends.
         across, along, places, met = np.empty(len(y)), np.empty(len(y)), np.empty(len(y)), np.empty(len(y))
-        following = np.empty(len(y), np.uint32)
+        following, crossed = np.empty(len(y), np.uint32), np.empty(len(y), np.uint32)
         first, lengths = np.empty(width + len(inside) // width, np.uint32), np.empty(width + len(inside) // width)
         count = total = squares = 0.0
         for angle in range(ANGLES):
             lines = _project(y, x, SINES[angle], COSINES[angle], spacing, across, along)
-            _list_crossings(across, along, first[:lines], following, places)
+            _list_crossings(_crossed(across, crossed), across, along, first[:lines], following, places)
             longest[angle], nassenstein[angle], nassenstein[ANGLES + angle], sums = _measure_chords(
                 first, following, places, met, lengths[:lines], EQUAL * min(spacing[1], spacing[2])
             )
@@ -127,14 +127,29 @@ def _project(
 
 
 @kernel
+def _crossed(across: np.ndarray, room: np.ndarray) -> np.ndarray:
+    """The segments that a line crosses, from the last. Which they are cannot be foreseen, so this has no branch."""
+    n = unsigned(0)
+    for segment in range(len(across) // 2 - 1, -1, -1):
+        room[n] = segment
+        n += unsigned(int(across[unsigned(2 * segment)]) != int(across[unsigned(2 * segment + 1)]))
+    return room[:n]
+
+
+@kernel
 def _list_crossings(
-    across: np.ndarray, along: np.ndarray, first: np.ndarray, following: np.ndarray, places: np.ndarray
+    segments: np.ndarray,
+    across: np.ndarray,
+    along: np.ndarray,
+    first: np.ndarray,
+    following: np.ndarray,
+    places: np.ndarray,
 ) -> None:
     """Find where the lines cross the outline: a linked list for each line, in raster order, which is nearly its own."""
     for line in range(len(first)):
         first[line] = NONE
     n = unsigned(0)
-    for segment in range(len(across) // 2 - 1, -1, -1):
+    for segment in segments:
         a, b = unsigned(2 * segment), unsigned(2 * segment + 1)
         for line in range(min(int(across[a]), int(across[b])), max(int(across[a]), int(across[b]))):
             places[n] = along[a] + (line + 1 - across[a]) / (across[b] - across[a]) * (along[b] - along[a])
