@@ -46,6 +46,8 @@ def test_bfio_and_we_read_what_we_write(bfio, tmp_path, shape, dtype):
     pixels, path = pattern(shape, dtype), tmp_path / "sub" / "a b.c &é.ome.tif"
     write_mask(path, shape, dtype, pixels.__getitem__, threads=2)
     np.testing.assert_array_equal(read_whole(path), pixels, strict=True)
+    if shape[0] > 2 and not hasattr(tifffile.TiffFrame, "_nextifd"):
+        pytest.skip("from the third plane on, bfio 2.5 calls a method that this tifffile no longer has")
     with bfio.BioReader(path, backend="python", max_workers=1) as reader:
         theirs = reader.read().reshape(*shape[1:], shape[0]).transpose(2, 0, 1)
     np.testing.assert_array_equal(theirs, pixels, strict=True)
