@@ -10,7 +10,7 @@ from segassess_parseg.options import Options
 from segassess_parseg.samples import Sample, Split, Strata, draw_split, empty_split, held_out, make_sample, stratify
 from segassess_parseg.tree import Tree, empty_tree, grow, predict
 
-NEAR_THE_CUT = 500  # pixels of each class; so many that holding out a fifth of them is like a fifth of all
+NEAR_THE_CUT = 100  # pixels of each class; so many that holding out a fifth of them is like a fifth of all
 METRICS: dict[str, Callable[..., np.ndarray]] = {
     "balanced_accuracy": lambda tn, fp, fn, tp: (tp / (tp + fn) + tn / (tn + fp)) / 2,
     "sensitivity": lambda tn, fp, fn, tp: tp / (tp + fn),

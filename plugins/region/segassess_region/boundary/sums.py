@@ -50,9 +50,9 @@ class PairSums(NamedTuple):
             distances, starts, _ = self._search(sources, targets, masks, threads)
             for start, stop in itertools.pairwise(starts.tolist()):
                 distances[start:stop].sort()
-            sides += [distances, starts]
+            sides.append((distances, starts))
         bands = self._overlap(self._band(true), self._band(predicted), masks)
-        return np.vstack([_summarise(*sides, ROUNDING * self.rules.tolerance), bands])
+        return np.vstack([_summarise(*sides[0], *sides[1], ROUNDING * self.rules.tolerance), bands])
 
     def in_strips(self, true: ClassRuns, predicted: ClassRuns, threads: int) -> np.ndarray:
         """The same for one pair, without holding its whole surfaces."""
@@ -66,8 +66,8 @@ class PairSums(NamedTuple):
             a, b = (between(self._band(mask.between(low - reach, high + reach)), *strip) for mask in (true, predicted))
             return self._overlap(a, b, 1)
 
-        ends = np.array([0, len(there)]), np.array([0, len(back)])
-        summary = _summarise(there, ends[0], back, ends[1], ROUNDING * self.rules.tolerance)
+        tolerance = ROUNDING * self.rules.tolerance
+        summary = _summarise(there, np.array([0, len(there)]), back, np.array([0, len(back)]), tolerance)
         return np.vstack([summary, sum(map_threads(overlap, strips, threads))])
 
     def _sorted_distances(
