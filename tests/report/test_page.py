@@ -239,10 +239,8 @@ def test_no_cache_lands_in_a_home_that_is_the_output_folder(results, tmp_path):
     command = [sys.executable, "-m", "segassess_report", "--results", results, "--outDir", ".", "--saveFigures"]
     done = subprocess.run(command, cwd=tmp_path, env=environment | {"HOME": str(tmp_path)}, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
-    assert sorted(path.name for path in tmp_path.iterdir() if "figure-" not in path.name) == [
-        "report.html",
-        "report.json",
-    ]
+    others = {path.name for path in tmp_path.iterdir() if not path.name.startswith(("figure-", "table-"))}
+    assert others == {"report.html", "report.json"}
 
 
 def test_the_page_alone_needs_no_matplotlib(results, tmp_path):

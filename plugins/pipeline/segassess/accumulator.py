@@ -109,7 +109,7 @@ class Accumulator:
         """Add the images of `others`, which stay as they are, and return this one."""
         if any(other is self for other in others):
             raise InputError("An accumulator cannot be merged with itself: its images would count twice.")
-        if len({dataclasses.replace(each._options, workers=None) for each in (self, *others)}) > 1:
+        if any(dataclasses.replace(other._options, workers=self._options.workers) != self._options for other in others):
             raise InputError("These accumulators have different options. Make them all with the same.")
         self._images += [image for other in others for image in other._images]
         return self
