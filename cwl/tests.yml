@@ -34,6 +34,7 @@
   tool: ../workflows/assess.cwl
   job: ../workflows/assess-job.yml
   output:
+    errors: []
     results: &assessed
       - {class: File, basename: features.csv}
       - {class: File, basename: features.json}
@@ -82,6 +83,7 @@
   tool: ../workflows/assess-sharded.cwl
   job: ../workflows/assess-sharded-job.yml
   output:
+    errors: []
     results: *assessed
 
 - id: no-ground-truth

@@ -34,7 +34,7 @@ def test_readers_learn_of_a_new_option_from_the_record():
 
 @pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"review"}))  # those of format 1
 def test_options_keep_the_tags_that_they_had_in_format_1(name):
-    options = load_stage(name).options
+    options = [each for each in load_stage(name).options if (name, each.name) != ("report", "metrics")]  # it is newer
     record = recorded(options, {declared.name: None for declared in options})
     for tag, keys in OPTION_TAGS.items():
         assert (set(keys) & record["options"].keys()) - tagged_options(record, tag) <= (
