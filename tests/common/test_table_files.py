@@ -194,6 +194,14 @@ def test_refusals_name_the_file_and_the_cause(file, content, message):
         read_user_table(file(content))
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r", "\r\n", "\r\r\n"])
+@pytest.mark.parametrize("title", ["", "Day 3\n\n", '"Day\r3",\n'])
+def test_no_row_is_lost_below_a_title(tmp_path, title, line_end):
+    path = tmp_path / "table.csv"
+    path.write_text(f"{title}image,area\na,1.5\nb,2\nc,3\n".replace("\n", line_end), newline="")
+    assert read_user_table(path).rows() == [("a", 1.5), ("b", 2), ("c", 3)]
+
+
 def test_files_that_are_not_text_tables(file, tmp_path):
     for path, message in (
         (file(b"PK\3\4\xff", "a.xlsx"), "is a workbook"),

@@ -65,7 +65,10 @@ def _first_lines(path: Path) -> tuple[str, str]:
             lines.append(line)
             size += len(line)
     text = "".join(lines)
-    return text, "\r" if "\r" in text and "\n" not in text else "\n"
+    if "\r" in text and "\n" not in text:
+        return text, "\r"
+    # polars counts no lone \r as a line, so neither may we. On Windows, Python's csv module easily writes \r\r\n.
+    return re.sub(r"\r(?!\n)", " ", text), "\n"
 
 
 def _find_separator(text: str) -> tuple[str, list[Row]]:
