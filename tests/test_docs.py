@@ -37,7 +37,7 @@ def beside_demo(tmp_path_factory):
 
 
 def test_the_python_examples_run(beside_demo):
-    run_in(beside_demo, sys.executable, "-c", "\n".join(blocks("python.md", "python")))
+    run_in(beside_demo, sys.executable, "-c", "\n".join(blocks("python.md", "python")), PYTHONIOENCODING="utf-8")
     assert (beside_demo / "out" / "report.html").exists()
 
 

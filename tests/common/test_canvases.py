@@ -7,7 +7,7 @@ import pytest
 import tifffile
 
 from segassess_common.tables.files import read_table
-from tests.shipping.support import CWLTOOL, assert_same_tables, run_directly, run_workflow
+from tests.shipping.support import CWLTOOL, assert_same_tables, needs_cwltool, run_directly, run_workflow
 from tests.support import segassess, write_images
 
 
@@ -44,6 +44,7 @@ def test_cleanup_needs_an_image_only_where_no_mask_gives_the_size(tmp_path, draw
     assert sorted(path.name for path in out.glob("*.tif")) == ["a.ome.tif", "c.ome.tif"]
 
 
+@needs_cwltool
 def test_the_workflow_hands_each_step_the_images_and_only_the_options_that_it_uses(tmp_path, drawn):
     options = drawn | {"method": ["m"], "shards": 1, "dilate": 1, "spacing": 2, "distanceUnit": "mm", "seed": 3}
     options |= {"gtPattern": "*_gt.geojson", "predPattern": "*_pred.geojson", "filePattern": "?.*"}

@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import sys
 
 import numpy as np
 import polars as pl
@@ -343,6 +344,7 @@ def test_a_slides_outlines_are_parsed_once_for_all_regions(tmp_path, monkeypatch
     assert parsed == ["a.geojson"]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere the workers are threads")
 def test_the_regions_of_one_image_are_shared_among_the_workers():
     regions = np.kron(np.arange(1, 9).reshape(2, 4), np.ones((60, 40), int))
     dataset = open_dataset(ScanOptions(workers=2), truth=cells(), predictions={"m": cells()}, regions=regions)

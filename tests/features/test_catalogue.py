@@ -131,7 +131,7 @@ def test_an_installed_extension_reaches_the_command_and_only_its_kernels_load(tm
     command = ["-m", "segassess_features", "--segDir", masks, "--intDir", masks, "--outDir", tmp_path]
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     done = subprocess.run([sys.executable, *command, "--features=rows,ngtdm"], env=environment, capture_output=True)
-    assert done.stdout.endswith(b"loaded 0\n"), done.stderr
+    assert done.stdout.splitlines()[-1] == b"loaded 0", done.stderr
     lines = (tmp_path / "features.csv").read_text("utf-8").splitlines()
     assert [line.split(",")[4] for line in lines] == ["rows", "4.0", "10.0"]
 

@@ -22,7 +22,7 @@ def compare(tmp_path):
         folder = tmp_path / name
         folder.mkdir(exist_ok=True)
         for file, text in (source if isinstance(source, dict) else {f"{name}.csv": source}).items():
-            (folder / file).write_text(text, encoding="utf-8")
+            (folder / file).write_text(text, encoding="utf-8", newline="")
         return folder if isinstance(source, dict) else folder / f"{name}.csv"
 
     def run(truth, prediction, status=0, **options):

@@ -207,7 +207,7 @@ def test_methods_that_were_read_differently_are_named(folders, tmp_path):
     maps = {f"img{seed}": np.random.default_rng(seed).random((32, 40), np.float32) for seed in range(8)}
     options = {"gtDir": folders["gtDir"], "predDir": write_images(tmp_path / "maps", maps), "workers": 1}
     parts = [
-        segassess("pixel", tmp_path / name, method=name, threshold=cut, **options).out
+        segassess("pixel", tmp_path / str(cut), method=name, threshold=cut, **options).out
         for name, cut in (("low", 0.3), ("<b>", 0.7))
     ]
     for study in (study_of(*parts), study_of(segassess("gather", tmp_path / "out", results=parts).out)):

@@ -19,6 +19,7 @@ EXAMPLE = ROOT / "workflows" / "example"
 PLUGINS = sorted(path.parent.name for path in ROOT.glob("plugins/*/plugin.json"))
 CWLTOOL = [sys.executable, "-m", "cwltool.main", "--disable-color"]  # the package itself exits with 0 on failure
 
+needs_cwltool = pytest.mark.skipif(sys.platform == "win32", reason="cwltool does not run on Windows")
 needs_images = pytest.mark.skipif("SEGASSESS_IMAGES" not in os.environ, reason="run tools/check-platforms.sh")
 
 

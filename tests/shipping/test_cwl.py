@@ -1,6 +1,5 @@
 import json
 import shutil
-import sys
 
 import numpy as np
 import pytest
@@ -17,6 +16,7 @@ from tests.shipping.support import (
     assert_same_tables,
     cwltest,
     execute,
+    needs_cwltool,
     run_directly,
     run_workflow,
     write_job,
@@ -26,7 +26,7 @@ from tests.support import ROOT, boxes, segassess, write_images
 FILES = sorted([*ROOT.glob("plugins/*/*.cwl"), *ROOT.glob("cwl/*.cwl"), *ROOT.glob("workflows/*.cwl")])
 RUNNER = [*CWLTOOL, "--no-container"]
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="cwltool does not run on Windows")
+pytestmark = needs_cwltool
 
 
 def loaded(path):
