@@ -11,7 +11,7 @@ from segassess_common.errors import InputError
 from segassess_common.images.arrays import BATCH_ADVICE, open_array
 from segassess_common.images.image import Image
 from segassess_common.images.masks import Mask, as_mask
-from segassess_common.images.windows import window_shape, windows
+from segassess_common.images.windows import windows_of
 from segassess_common.meaning.given import AREAS, given_meaning
 from segassess_common.meaning.planes import refuse_batches
 from segassess_common.options import MaskOptions, by_folder
@@ -81,7 +81,7 @@ def array_mask(array: ArrayLike, source: str, options: MaskOptions, *, reference
 def _fitting_threshold(mask: Mask) -> float | None:
     """A fraction suits probabilities, also those in 8 bits; but not logits, nor labels, which it would merge."""
     image, threshold = mask.image, mask.meaning.threshold
-    grid = windows(image.shape, window_shape(image.shape, [image.chunk]))
+    grid = windows_of(image)
     middle = grid[len(grid) // 2]
     if image.dtype.kind == "b":
         return None

@@ -14,9 +14,10 @@ from segassess_common.collection.dataset import Case
 from segassess_common.errors import InputError
 from segassess_common.foreground import Foreground
 from segassess_common.images.image import Window
-from segassess_common.images.windows import window_shape, windows
+from segassess_common.images.windows import windows
 from segassess_common.jit import kernel
 from segassess_common.options import MaskOptions
+from segassess_common.overlap.scan import window_step
 from segassess_common.parallel import map_threads
 from segassess_parseg.randomness import random_bits
 from segassess_parseg.samples import Strata
@@ -44,7 +45,7 @@ class ShuffledPixels:
     def __init__(self, case: Case, options: MaskOptions, seed: np.uint64, at_once: int, threads: int) -> None:
         self.strata: dict[str, Strata] = {}  # of the whole image, by method
         self._case, self._options, self._seed, self._threads = case, options, seed, threads
-        self._windows = windows(case.shape, window_shape(case.shape, [image.chunk for image in case.images]))
+        self._windows = windows(case.shape, window_step(case))
         self._keys_at_once, self._next_key = KEYS * at_once // math.prod(case.shape), 0
         self._cursors = {method: np.zeros(2, np.int64) for method in case.predictions}  # for each class
         self._colours, self._classes = self._read_next_keys()

@@ -6,7 +6,7 @@ from segassess_common.class_definitions import numbered_classes
 from segassess_common.collection.dataset import Case, Dataset
 from segassess_common.collection.typed import settle_types
 from segassess_common.errors import InputError, first_few, log
-from segassess_common.images.windows import window_shape, windows
+from segassess_common.images.windows import windows_of
 from segassess_common.options import MaskOptions, ScanOptions
 from segassess_common.parallel import map_threads
 
@@ -56,7 +56,7 @@ def _values(case: Case, options: MaskOptions, threads: int) -> set[int]:
     mask = case.truth or next(iter(case.predictions.values()))
     read = mask.reader()
     values: set[int] = set()
-    grid = windows(case.shape, window_shape(case.shape, [mask.image.chunk]))
+    grid = windows_of(mask.image)
     for found in map_threads(lambda window: _distinct(read(window).ravel()), grid, threads):
         values |= set(mask.labels(found[found != mask.meaning.ignored_value]).tolist())
         _check_count(sorted(values - {0}), f"{mask.image.source} holds", options)

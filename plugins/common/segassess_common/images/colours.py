@@ -8,7 +8,7 @@ import numpy as np
 from segassess_common.errors import InputError
 from segassess_common.images.image import Image, Read, Window
 from segassess_common.images.kinds import KINDS
-from segassess_common.images.windows import window_shape, windows
+from segassess_common.images.windows import windows_of
 
 SAVE_AS_LABELS = "Save the mask as a grey label image, or choose one channel with --maskChannel."
 
@@ -38,7 +38,7 @@ def colour_reader(read: Read, image: Image, *, meaning: str, grey_only: bool) ->
     declared, classes = meaning != "auto", KINDS[meaning].holds_classes
 
     def blocks() -> Iterator[_Runs]:
-        return map(_runs, map(read, windows(image.shape, window_shape(image.shape, [image.chunk]))))
+        return map(_runs, map(read, windows_of(image)))
 
     coloured, all_white, alphas = False, not (declared or grey_only), set()
     add_up, soft, soft_alpha = True, False, False

@@ -9,7 +9,7 @@ from segassess_common.errors import InputError
 from segassess_common.images.attributes import NO_TYPE, Attributes
 from segassess_common.images.class_maps import WithClassMap, count_votes, elected, whole_numbers
 from segassess_common.images.image import Image, Read, View, Window
-from segassess_common.images.windows import window_shape, windows
+from segassess_common.images.windows import windows_of
 
 CONIC_CHANNELS = 2  # instances, then their classes
 PANNUKE_NAMES = {1: "Neoplastic", 2: "Inflammatory", 3: "Connective", 4: "Dead", 5: "Epithelial"}
@@ -36,7 +36,7 @@ def with_typed_channels(image: Image, channel: int | None) -> Image:
 
 
 def _shows_types(image: Image, *, surely: bool = False) -> bool:
-    grid = windows(image.shape, window_shape(image.shape, [image.chunk]))
+    grid = windows_of(image)
     return are_typed(image.reader(tuple(range(image.channels)))(grid[len(grid) // 2])[None], surely=surely)
 
 
@@ -108,5 +108,5 @@ class ChannelPerType(View):
 
     @cached_property
     def _labels(self) -> np.ndarray:
-        blocks = map(self.reader((0,)), windows(self.shape, window_shape(self.shape, [self.chunk])))
+        blocks = map(self.reader((0,)), windows_of(self))
         return np.unique(np.concatenate([np.unique(block[block > 0]) for block in blocks]))

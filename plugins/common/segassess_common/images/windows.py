@@ -6,7 +6,7 @@ import operator
 from collections.abc import Iterable
 
 from segassess_common.allocator import keep_freed_memory
-from segassess_common.images.image import Shape, Window
+from segassess_common.images.image import Image, Shape, Window
 
 WINDOW_PIXELS = 1 << 20
 MOST_OVERSIZE = 16  # how many times larger a window may be, to hold whole chunks
@@ -54,6 +54,11 @@ def windows(shape: Shape, step: Shape) -> list[Window]:
     """Windows of size `step` that cover `shape`, in raster order."""
     keep_freed_memory()  # every loop over windows starts here
     return [whole(shape)] if step == shape else windows_touching(whole(shape), shape, step)
+
+
+def windows_of(image: Image) -> list[Window]:
+    """For reading one image on its own."""
+    return windows(image.shape, window_shape(image.shape, [image.chunk]))
 
 
 def grown(window: Window, margin: Shape, shape: Shape) -> tuple[Window, Window]:

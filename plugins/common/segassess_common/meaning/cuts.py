@@ -4,7 +4,7 @@ import numpy as np
 
 from segassess_common.errors import InputError
 from segassess_common.images.masks import Mask
-from segassess_common.images.windows import window_shape, windows
+from segassess_common.images.windows import windows_of
 from segassess_common.overlap.scan import find_objects
 
 
@@ -27,7 +27,7 @@ def _cut_at(mask: Mask, threshold: float | None) -> Mask:
 
 def _highest(mask: Mask) -> float:
     read, image, highest = mask.reader(), mask.image, 0.0
-    for window in windows(image.shape, window_shape(image.shape, [image.chunk])):
+    for window in windows_of(image):
         values = read(window)
         highest = max(highest, float(values.max()))
         if values.dtype.kind == "u" and highest == np.iinfo(values.dtype).max:
