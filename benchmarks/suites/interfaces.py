@@ -3,21 +3,18 @@
 Set SEGASSESS_IMAGES once build-all.sh has built the images, to time those too.
 """
 
-import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
-from benchmarks.harness import Bench, Command
+from benchmarks import ways
+from benchmarks.harness import Bench
+from benchmarks.ways import Job
 
-PLUGINS = Path(__file__).parents[2] / "plugins"
-PROGRAMS = Path(sys.executable).parent
 THROUGH_PYTHON = Path(__file__).parents[1] / "through_python.py"
 IN_PYTHON = ("pixel", "region", "features", "threshold", "cleanup", "parseg", "consensus", "run")
 CANDIDATES = ("otsu", "mean", "triangle")
-
-Job = dict[str, object]  # a stage's options, each with its value or a list of them
 
 
 def bench_tiny(bench: Bench) -> None:
@@ -59,19 +56,19 @@ def _jobs(workload: Path, done: Path) -> dict[str, Job]:
 def _every_stage(bench: Bench, workload: str) -> None:
     folder, done = (bench.workloads / workload).resolve(), bench.scratch / "command"
     truth = {"segDir": folder / "gt", "intDir": folder / "images", "method": "ground_truth"}
-    subprocess.run(list(map(str, _command("features", truth, done / "truth"))), check=True, capture_output=True)
+    subprocess.run(list(map(str, ways.command("features", truth, done / "truth"))), check=True, capture_output=True)
     for stage, job in _jobs(folder, done).items():
         _every_way(bench, stage, job, folder)
 
 
 def _every_way(bench: Bench, stage: str, job: Job, folder: Path) -> None:
-    ways = {"command": _command, "cwltool": _cwltool}
+    tried = {"command": ways.command, "cwltool": ways.cwltool}
     if "SEGASSESS_IMAGES" in os.environ:
-        ways |= {"docker run": _docker, "cwltool with containers": _cwltool_with_containers}
-    outs = {name: bench.scratch / name.replace(" ", "_") / stage for name in ways}
+        tried |= {"docker run": ways.docker, "cwltool with containers": ways.cwltool_with_containers}
+    outs = {name: bench.scratch / name.replace(" ", "_") / stage for name in tried}
     for out in outs.values():
         out.mkdir(parents=True)
-    commands = {name: way(stage, job, outs[name]) for name, way in ways.items()}
+    commands = {name: way(stage, job, outs[name]) for name, way in tried.items()}
     if stage in IN_PYTHON:
         candidates = bench.scratch / "command" / "threshold"
         commands["Python"] = [sys.executable, THROUGH_PYTHON, stage, folder, candidates, bench.scratch / "python"]
@@ -88,37 +85,3 @@ def _products(out: Path) -> list[bytes]:
     """The tables, and the names of the masks and pages, whose bytes hold identifiers and paths."""
     files = (path for path in out.rglob("*") if path.suffix in (".csv", ".tif", ".html"))
     return sorted(path.read_bytes() if path.suffix == ".csv" else path.name.encode() for path in files)
-
-
-def _words(job: Job) -> list[object]:
-    listed = ((key, value if isinstance(value, list) else [value]) for key, value in job.items())
-    return [word for key, values in listed for value in values for word in (f"--{key}", value)]
-
-
-def _plugin(stage: str) -> Path:
-    return PLUGINS / ("pipeline" if stage == "run" else stage)
-
-
-def _command(stage: str, job: Job, out: Path) -> Command:
-    return [PROGRAMS / "segassess", stage, *_words(job), "--outDir", out]
-
-
-def _docker(stage: str, job: Job, out: Path) -> Command:
-    image = json.loads((_plugin(stage) / "plugin.json").read_bytes())["containerId"]
-    words = [*_words(job), "--outDir", out]
-    mounts = [f"--volume={word}:{word}" for word in words if isinstance(word, Path)]
-    return ["docker", "run", "--rm", "--pull=never", "--read-only", f"--user={os.getuid()}", *mounts, image, *words]
-
-
-def _cwltool(stage: str, job: Job, out: Path, containers: str = "--no-container") -> Command:
-    def described(value: object) -> object:
-        return {"class": "Directory", "path": str(value)} if isinstance(value, Path) else value
-
-    (tool,) = _plugin(stage).glob("*.cwl")
-    (job_file := out.with_suffix(".json")).write_text(json.dumps(job | {"workers": os.cpu_count()}, default=described))
-    path = f"PATH={PROGRAMS}{os.pathsep}{os.environ['PATH']}"
-    return ["env", path, "cwltool", "--quiet", containers, "--outdir", out, tool, job_file]
-
-
-def _cwltool_with_containers(stage: str, job: Job, out: Path) -> Command:
-    return _cwltool(stage, job, out, "--disable-pull")
