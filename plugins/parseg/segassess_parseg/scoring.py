@@ -50,8 +50,10 @@ def score_threshold(background: np.ndarray, foreground: np.ndarray, seed: np.uin
 
 
 def _extremes(colours: np.ndarray, *, highest: bool) -> np.ndarray:
-    rising = np.sort(colours, axis=0)
-    return rising[-NEAR_THE_CUT:] if highest else rising[:NEAR_THE_CUT]
+    values = colours.ravel().astype(np.promote_types(colours.dtype, np.float32))  # short integers sort far slower
+    count = min(NEAR_THE_CUT, len(values))
+    values.partition(-count if highest else count - 1)
+    return np.sort(values[-count:] if highest else values[:count])[:, None]
 
 
 def _confusions(sample: Sample, size: int, seed: np.uint64, options: Options) -> np.ndarray:
