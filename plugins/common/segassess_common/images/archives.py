@@ -1,5 +1,6 @@
 """What a .zip holds: ImageJ's ROIs, QuPath's GeoJSON, or nothing of ours."""
 
+import functools
 import zipfile
 from pathlib import Path
 
@@ -15,6 +16,12 @@ def members(archive: zipfile.ZipFile, extension: str) -> list[zipfile.ZipInfo]:
 
 def outlines_in(path: Path) -> str:
     """The extension of the outlines in an archive, if it has any. An empty one is a set of no ROIs."""
+    state = path.stat()
+    return _outlines_in(path.absolute(), state.st_mtime_ns, state.st_size)
+
+
+@functools.lru_cache(64)  # listing a slide's ROIs takes a second
+def _outlines_in(path: Path, modified: int, size: int) -> str:
     with zipfile.ZipFile(path) as archive:
         if not archive.infolist():
             return ".roi"

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from segassess_common.errors import InputError
-from segassess_common.images.archives import members
+from segassess_common.images.archives import members, outlines_in
 from segassess_common.images.json_stream import parse
 from segassess_common.images.outlines import check_file_size
 from segassess_common.images.rings import INNER, OUTER, Rings, RingStore
@@ -70,6 +70,8 @@ def _opened(path: Path) -> Iterator[IO[bytes] | gzip.GzipFile]:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             yield file
         return
+    if outlines_in(path) == ".roi":
+        raise InputError(f"{path} holds ImageJ ROIs, and no GeoJSON.")
     with zipfile.ZipFile(path) as archive:
         if len(found := members(archive, ".geojson")) != 1:
             raise InputError(f"{path} holds {len(found)} GeoJSON files, and one image has one. Unpack it.")

@@ -136,13 +136,15 @@ class _Loaded:
 
 
 _kept: dict[Outlines, _Loaded] = {}  # the newest last
+_parsing = threading.RLock()  # it is all Python, so threads would only slow each other, or parse one file twice
 
 
 def _loaded(image: Outlines) -> _Loaded:
-    if not (found := _kept.get(image)):
-        _make_room(image)
-        found = _kept[image] = _Loaded(image)
-    return found
+    with _parsing:
+        if not (found := _kept.get(image)):
+            _make_room(image)
+            found = _kept[image] = _Loaded(image)
+        return found
 
 
 def _make_room(new: Outlines) -> None:
