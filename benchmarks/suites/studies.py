@@ -52,12 +52,14 @@ def _write_regions(folder: Path, side: int) -> None:
     corners = [(x, y) for x in (side // 8, side * 5 // 8) for y in (side // 8, side * 5 // 8)]
     square = np.array([(0, 0), (1, 0), (1, 1), (0, 1), (0, 0)]) * side // 4
     outlines = [{"type": "Polygon", "coordinates": [(square + corner).tolist()]} for corner in corners]
-    folder.mkdir()
-    (folder / "all.geojson").write_text(json.dumps([{"type": "Feature", "geometry": each} for each in outlines]))
+    text = json.dumps([{"type": "Feature", "geometry": each} for each in outlines])
+    (folder / "regions").mkdir()
+    for image in (folder / "gt").iterdir():
+        (folder / "regions" / image.name.replace(".ome.tif", ".geojson")).write_text(text)
 
 
 def _studies(folder: Path, side: int) -> dict[str, tuple[str, Job]]:
-    _write_regions(folder / "regions", side)
+    _write_regions(folder, side)
     masks = {"intDir": folder / "images", "predDir": [folder / name for name in ("unet", "unet2", "gt2")]}
     plain = masks | {"gtDir": [folder / "gt"]}
     return {
