@@ -8,7 +8,7 @@ requirements:
     listing:
     - {entryname: job.json, entry: $(inputs)}
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/gather:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/gather:0.2.0'}
 baseCommand: [segassess, scatter]
 inputs:
   groundTruth: {type: boolean}

@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Mask clean-up
 doc: Fill holes, erode, dilate and remove objects by size or at the border. Labels are kept and never joined.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/cleanup:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/cleanup:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, cleanup]
 arguments: [--workers=$(runtime.cores)]

@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Compare methods
 doc: Rank the methods on each metric, with confidence intervals, and test which pairs really differ.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/compare:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/compare:0.2.0'}
   ResourceRequirement: {coresMin: 1, ramMin: 2048}
 baseCommand: [segassess, compare]
 arguments: []

@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Consensus
 doc: 'Merge the methods'' masks into one: label masks object by object, and binary masks with STAPLE.'
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/consensus:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/consensus:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, consensus]
 arguments: [--workers=$(runtime.cores)]

@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Object features
 doc: Measure the shape, intensity and texture of every object in a folder of masks.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/features:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/features:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, features]
 arguments: [--workers=$(runtime.cores)]

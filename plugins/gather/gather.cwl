@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Join shards
 doc: Join the results of shards and of methods that ran apart into the tables that one run would have written.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/gather:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/gather:0.2.0'}
   ResourceRequirement: {coresMin: 1, ramMin: 4096}
 baseCommand: [segassess, gather]
 arguments: []

@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Feature distributions
 doc: Compare the distribution of each object feature in the predictions with the ground truth's, by 38 metrics.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/histogram:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/histogram:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, histogram]
 arguments: [--workers=$(runtime.cores)]

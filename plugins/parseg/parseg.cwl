@@ -4,7 +4,7 @@ class: CommandLineTool
 label: PARSEG ranking
 doc: Rank masks without ground truth, by how well a classifier predicts each from the pixels' colours.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/parseg:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/parseg:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, parseg]
 arguments: [--workers=$(runtime.cores)]

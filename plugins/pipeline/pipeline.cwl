@@ -5,7 +5,7 @@ label: The whole assessment, ending in a report
 doc: Say which method is best, how sure that is, and where each one fails. Without ground truth, make a provisional pick among
   the masks (or twelve thresholds of the images), and write the questions that settle it.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/pipeline:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/pipeline:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 4096}
 baseCommand: [segassess, run]
 arguments: [--workers=$(runtime.cores)]

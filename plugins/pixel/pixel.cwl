@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Pixel metrics
 doc: Score predicted masks against the ground truth pixel by pixel, with 23 metrics.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/pixel:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/pixel:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, pixel]
 arguments: [--workers=$(runtime.cores)]

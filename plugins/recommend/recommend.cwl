@@ -4,7 +4,7 @@ class: CommandLineTool
 label: A provisional pick of masks
 doc: Make a provisional pick of a mask for each image, from its edges and the methods' agreement.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/recommend:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/recommend:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, recommend]
 arguments: [--workers=$(runtime.cores)]

@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Object metrics
 doc: Match predicted objects to the ground truth's, and score what was found, missed, split and merged.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/region:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/region:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, region]
 arguments: [--workers=$(runtime.cores)]

@@ -4,7 +4,7 @@ class: CommandLineTool
 label: HTML report
 doc: Write one page that says which method is best, how sure that is, and where each one fails.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/report:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/report:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, report]
 arguments: [--workers=$(runtime.cores)]

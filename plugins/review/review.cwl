@@ -5,7 +5,7 @@ label: Rank methods by answering questions
 doc: 'Find the best method without ground truth: write a page of yes-or-no questions, and rank the methods by its answers.
   Or draw the windows to annotate.'
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/review:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/review:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, review]
 arguments: [--workers=$(runtime.cores)]

@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Select metrics
 doc: Find the few metrics that carry most of what all of them say, by principal component analysis.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/selection:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/selection:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 4096}
 baseCommand: [segassess, selection]
 arguments: [--workers=$(runtime.cores)]

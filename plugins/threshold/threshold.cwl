@@ -4,7 +4,7 @@ class: CommandLineTool
 label: Automatic thresholds
 doc: Make binary masks of images with up to twelve automatic thresholds.
 hints:
-  DockerRequirement: {dockerPull: 'localhost/segassess/threshold:0.1.0'}
+  DockerRequirement: {dockerPull: 'localhost/segassess/threshold:0.2.0'}
   ResourceRequirement: {coresMin: $(inputs.workers), ramMin: 2048}
 baseCommand: [segassess, threshold]
 arguments: [--workers=$(runtime.cores)]

@@ -1,3 +1,3 @@
 """What two or more stages of segassess need."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
