@@ -54,7 +54,7 @@ def test_the_first_error_is_the_one_raised():
 
 @forks
 def test_a_result_that_cannot_be_sent_is_an_error():
-    with pytest.raises(RuntimeError, match="pickle"):
+    with pytest.raises(RuntimeError, match="local object"):
         list(map_processes(lambda item: lambda: item, range(9), 2))
 
 
