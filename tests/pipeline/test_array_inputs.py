@@ -44,6 +44,37 @@ def test_a_batch_is_not_a_volume(call, stack):
         call(stack)
 
 
+def photographed(masks):
+    """With noise, and light that falls off towards the corners."""
+    return 80 * (masks > 0) + 100 - np.hypot(Y - 32, X - 32) + np.random.default_rng(1).normal(0, 5, masks.shape)
+
+
+WITHOUT_MASKS = {
+    "threshold": segassess.threshold,
+    "evaluate": lambda image, **options: segassess.evaluate(intensity=image, algorithm="otsu,mean", **options),
+}
+
+
+@pytest.mark.parametrize("call", WITHOUT_MASKS.values(), ids=WITHOUT_MASKS)
+@pytest.mark.parametrize("colour", [False, True])
+def test_a_batch_of_images_is_not_cut_at_one_threshold(call, colour):
+    batch = np.stack([photographed(TRUTH)] * 3, axis=-1) if colour else photographed(TRUTH)
+    with pytest.raises(InputError, match="batch"):
+        call(batch)
+    call(batch, axes="ZYXC" if colour else "ZYX", channel=0)
+
+
+def test_a_volume_of_intensities_needs_no_axes():
+    balls = np.sqrt(np.arange(-9, 10, 2)[:, None, None] ** 2 + (Y % 16 - 8) ** 2 + (X % 16 - 8) ** 2) < 6.5
+    assert (segassess.threshold(photographed(balls), foreground="bright") == balls).mean() > 0.99
+    assert not segassess.threshold(np.zeros((4, 64, 64))).any()
+
+
+@needs_data
+def test_an_electron_micrograph_is_a_volume():
+    assert segassess.threshold(tifffile.imread(DATA / "em-volume" / "image.tif")[::2]).shape == (25, 100, 200)
+
+
 @pytest.mark.parametrize("call", [*CALLS.values(), segassess.threshold], ids=[*CALLS, "threshold"])
 def test_a_list_is_one_image_only_with_its_axes(call):
     planes = [TRUTH[0], TRUTH[0]]

@@ -8,7 +8,7 @@ from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.listing import is_path
 from segassess_common.declare import options_of, refuse_idle_options
 from segassess_common.images.arrays import as_array, is_list_of_images
-from segassess_common.meaning.planes import refuse_batches
+from segassess_common.meaning.planes import refuse_batches, refuse_image_batches
 from segassess_common.options import MaskOptions
 
 JUDGED = 16  # the most stacks that are looked at
@@ -37,11 +37,16 @@ def refuse_file_options(
         )
 
 
-def refuse_batches_in(dataset: Dataset, references: Mapping[str, Any], predictions: Mapping[str, Any]) -> None:
+def refuse_batches_in(
+    dataset: Dataset, references: Mapping[str, Any], predictions: Mapping[str, Any], intensity: Any
+) -> None:
     """The ground truth decides, if there is one: a method may be so poor that its planes are unrelated."""
     cases = dataset.cases[:: (len(dataset.cases) - 1) // JUDGED + 1 or 1]
-    if not any(map(_has_files, (references or predictions).values())):
-        refuse_batches(mask for case in cases for mask in (case.references or case.predictions).values())
+    if masks := references or predictions:
+        if not any(map(_has_files, masks.values())):
+            refuse_batches(mask for case in cases for mask in (case.references or case.predictions).values())
+    elif not _has_files(intensity):
+        refuse_image_batches(case.intensity for case in cases if case.intensity)
 
 
 def _members(source: Any) -> list[Any]:

@@ -60,7 +60,7 @@ def open_inputs(
     if not dataset.cases:
         raise InputError(f"The shard {options.reading.shard} holds no images. Use fewer shards.")
     if len(options.values()["spacing"]) != 3:  # three sizes are a volume's
-        refuse_batches_in(dataset, references, predictions)
+        refuse_batches_in(dataset, references, predictions, intensity)
     images = {case.name: case.image for case in dataset.cases}
     asked_images(options.report.show, images, sharded=bool(options.reading.shard))
     return dataset

@@ -104,5 +104,5 @@ def _opened(images: Source, methods: Mapping[str, Source], options: Options) -> 
     check_folder_names(options, methods.keys())
     refuse_file_options(options, {}, methods, images)
     dataset = open_dataset(options, intensity=images, predictions=methods, all_channels=True)
-    refuse_batches_in(dataset, {}, methods)
+    refuse_batches_in(dataset, {}, methods, images)
     return dataset

@@ -8,6 +8,7 @@ from segassess_common.errors import InputError, log
 from segassess_common.images.arrays import as_array
 from segassess_common.images.intensity import Intensity, as_intensity
 from segassess_common.images.writing import write_array
+from segassess_common.meaning.planes import refuse_image_batches
 from segassess_common.parallel import worker_count
 from segassess_threshold.options import Options
 from segassess_threshold.segment import find_thresholds
@@ -74,8 +75,10 @@ def threshold(
     def view(array: ArrayLike, source: str) -> Intensity:
         return as_intensity(array_image(array, source, chosen.axes), chosen.channel)
 
+    intensity = view(image, "The image")
+    refuse_image_batches([intensity])
     backdrop = None if background is None else view(background, "The background")
-    found = find_thresholds(view(image, "The image"), backdrop, chosen, threads)
+    found = find_thresholds(intensity, backdrop, chosen, threads)
     for name, cause in found.failures.items():
         log.warning("%s found no threshold: %s. The mask is empty.", name, cause)
     return write_array(image, chosen.axes, bool, lambda window: found.masks(window)[0], threads)

@@ -15,7 +15,10 @@ from segassess_common.images.image import Image, Read
 from segassess_common.images.stored import check_numbers, read_from, stored_images
 from segassess_common.images.typed_channels import has_pannuke_background
 
-BATCH_ADVICE = "If these are separate images, give the batch to a segassess.Accumulator, or list(batch) to evaluate."
+BATCH_ADVICE = (
+    "If these are separate images, pass one at a time, or give the batch to a segassess.Accumulator, or list(batch) "
+    "to evaluate."
+)
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -9,6 +9,8 @@ import numpy as np
 
 from segassess_common.errors import InputError
 from segassess_common.images.arrays import BATCH_ADVICE
+from segassess_common.images.image import Image, Window
+from segassess_common.images.intensity import Intensity
 from segassess_common.images.masks import Mask
 
 PLANES, SIDE = 16, 1024  # the most that is looked at, in the middle of a stack
@@ -16,6 +18,8 @@ SAMPLED_SIDE = 256
 FEWEST_PIXELS = 100  # fewer say nothing
 MANY_OBJECTS = 8  # in one plane
 THIN = 4  # so few planes need show no order
+BLOCK = 4  # pixels along a side, whose mean has less noise
+FEWEST_EDGES = 200  # between the blocks of one plane
 
 
 def refuse_batches(masks: Iterable[Mask]) -> None:
@@ -23,17 +27,46 @@ def refuse_batches(masks: Iterable[Mask]) -> None:
     verdicts = [(mask, judge_planes(mask)) for mask in masks if mask.image.guessed_volume]
     votes = Counter(verdict for _, verdict in verdicts)
     if votes["images"] > votes["volume"]:
-        image = next(mask.image for mask, verdict in verdicts if verdict == "images")
-        raise InputError(
-            f"{image.source} has {image.shape[0]} planes, and its objects do not clearly go on from one to the next. "
-            f'{BATCH_ADVICE} If it is a volume, give axes="ZYX"; if the planes are channels, axes="CYX".'
-        )
+        raise _refusal(next(mask.image for mask, verdict in verdicts if verdict == "images"))
+
+
+def refuse_image_batches(images: Iterable[Intensity]) -> None:
+    """The same where there are no masks yet, and one threshold would cut all the images of a batch."""
+    stacks = [own for own in images if own.image.guessed_volume]
+    unrelated = [own.image for own in stacks if _edges_are_unrelated(own.grey_reader()(_middle(own.image)))]
+    if 2 * len(unrelated) > len(stacks):
+        raise _refusal(unrelated[0])
+
+
+def _refusal(image: Image) -> InputError:
+    return InputError(
+        f"{image.source} has {image.shape[0]} planes, and its objects do not clearly go on from one to the next. "
+        f'{BATCH_ADVICE} If it is a volume, give axes="ZYX"; if the planes are channels, axes="CYX".'
+    )
+
+
+def _edges_are_unrelated(pixels: np.ndarray) -> bool:
+    """Edges go on within a plane, but the next plane's are no more like them than a far one's."""
+    depth, rows, columns = pixels.shape[0], pixels.shape[1] // BLOCK, pixels.shape[2] // BLOCK
+    if (rows - 1) * (columns - 1) < FEWEST_EDGES:
+        return False
+    blocks = pixels[:, : rows * BLOCK, : columns * BLOCK].reshape(depth, rows, BLOCK, columns, BLOCK)
+    with np.errstate(all="ignore"):  # a stack that is blank, or not finite, gives nan and passes
+        edges = np.diff(blocks.sum(axis=2, dtype=np.float64).sum(axis=-1))  # uneven light adds little to these
+        within, near = _correlation(edges[:, 1:], edges[:, :-1]), _correlation(edges[1:], edges[:-1])
+        far = _correlation(edges[depth // 2 :], edges[: -(depth // 2)]) if depth >= THIN else 0
+    return bool(within > 0.15 and near < within / 2 and near - max(far, 0) < within / 5)
+
+
+def _correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """Pooled over the planes, so that one without objects counts little."""
+    return (first * second).sum() / np.sqrt((first**2).sum(axis=(1, 2)) * (second**2).sum(axis=(1, 2))).sum()
 
 
 def judge_planes(mask: Mask) -> Literal["volume", "images"] | None:
     """None if it does not show: the planes are blank, noise, or all alike."""
     with contextlib.suppress(InputError):  # it is reported when its own turn comes
-        rows, step = _middle(mask)
+        rows, step = _middle_rows(mask)
         labels = np.ascontiguousarray(rows[..., ::step])
         areas = np.count_nonzero(labels, axis=(1, 2))
         if areas.sum() - areas.max() < FEWEST_PIXELS or _is_noise(rows):
@@ -60,11 +93,15 @@ def are_unrelated(stacks: Iterable[np.ndarray]) -> bool:
     return (apart and not (numbered and both > possible / 2)) or (both > FEWEST_PIXELS and same < both / 2)
 
 
-def _middle(mask: Mask) -> tuple[np.ndarray, int]:
-    """Some whole rows of consecutive planes, and the step between those rows."""
-    sizes = zip(mask.image.shape, (PLANES, SIDE, SIDE), strict=True)
+def _middle(image: Image) -> Window:
+    sizes = zip(image.shape, (PLANES, SIDE, SIDE), strict=True)
     z, y, x = (slice(max(size - most, 0) // 2, min((size + most) // 2, size)) for size, most in sizes)
-    pixels = mask.reader()((z, y, x))
+    return z, y, x
+
+
+def _middle_rows(mask: Mask) -> tuple[np.ndarray, int]:
+    """Some whole rows of consecutive planes, and the step between those rows."""
+    pixels = mask.reader()(_middle(mask.image))
     step = max(min(pixels.shape[1:]) // SAMPLED_SIDE, 1)
     return pixels[:, ::step], step
 
