@@ -68,8 +68,7 @@ def with_rows(study: Study, subjects: list[Subject]) -> list[Subject]:
     images = {method: [s.case.name for s in subjects if s.method == method] for method in {s.method for s in subjects}}
     own = pl.any_horizontal((pl.col("method") == m) & pl.col("image").is_in(names) for m, names in images.items())
     table = _objects(study, pl.col("class") == subjects[0].cls, own)
-    parts = table.partition_by(KEYS, as_dict=True)
-    return [s._replace(rows=_rows(parts.get((s.method, s.case.name), table.clear()), s.case)) for s in subjects]
+    return [s._replace(rows=_rows(table.filter(method=s.method, image=s.case.name), s.case)) for s in subjects]
 
 
 def _objects(study: Study, *wanted: pl.Expr) -> pl.DataFrame:
@@ -85,5 +84,6 @@ def _objects(study: Study, *wanted: pl.Expr) -> pl.DataFrame:
 
 
 def _rows(table: pl.DataFrame, case: Case) -> Rows:
-    box = table.select(BOX).to_numpy() - np.tile(case.origin, 2)
+    box = table.select(BOX).to_numpy(writable=True)
+    box -= np.tile(case.origin, 2)
     return Rows(box, *(table[name].to_numpy() for name in Rows._fields[1:]))
