@@ -8,6 +8,7 @@ from segassess.masks import CONSENSUS
 from segassess.options import Options
 from segassess.plan import plan
 from segassess.steps import Pages, Run
+from segassess_common.allocator import release_freed_memory
 from segassess_common.collection.dataset import Dataset
 from segassess_common.collection.whole_images import in_regions, whole_images
 from segassess_common.declare import options_of, record_options
@@ -26,6 +27,7 @@ def assess(dataset: Dataset, options: Options, mask_root: Path) -> tuple[Dataset
         if step == "measure":
             run.dataset = in_regions(dataset, run.dataset)
         getattr(run, step)()
+        release_freed_memory()
     dataset, tables = run.dataset, run.tables
     if dataset.skipped:  # a later step may have skipped an image that an earlier one had measured
         kept = ~pl.col("image").is_in(list(dataset.skipped))
