@@ -202,6 +202,13 @@ def test_no_row_is_lost_below_a_title(tmp_path, title, line_end):
     assert read_user_table(path).rows() == [("a", 1.5), ("b", 2), ("c", 3)]
 
 
+@pytest.mark.parametrize("line_end", ["\n", "\r", "\r\n", "\r\r\n"])
+def test_a_line_may_end_in_a_quoted_cell(tmp_path, line_end):
+    path = tmp_path / "table.csv"
+    path.write_text('"image","site"\n"a","Oslo, west"\n"b","Lund"\n'.replace("\n", line_end), newline="")
+    assert read_user_table(path).rows() == [("a", "Oslo, west"), ("b", "Lund")]
+
+
 def test_files_that_are_not_text_tables(file, tmp_path):
     for path, message in (
         (file(b"PK\3\4\xff", "a.xlsx"), "is a workbook"),

@@ -17,6 +17,7 @@ HEAD_CHARACTERS = 1 << 16
 HEAD_LINES = 20  # at least, however long they are
 LONGEST_LINE = 1 << 24
 ENOUGH_DECIMALS = 50
+DOUBLED = "\r\r\n"  # a line end that Python's csv module easily writes on Windows
 
 NUMBER = re.compile(r"[-+−]?[\d.,]*\d[\d.,]*(?:[eE][-+]?\d+)?%?")
 DECIMAL = re.compile(r"[-+−]?(?:\d{1,3}(?:(?P<group>[.,'\s])\d{3})+|\d*)(?!(?P=group))(?P<mark>[.,])\d+(?:[eE].+)?%?")
@@ -30,7 +31,8 @@ class Row(NamedTuple):
 
 class Layout(NamedTuple):
     separator: str
-    line_end: str
+    line_end: str  # one character
+    doubled: bool
     header_line: int
     names: list[str]  # "" where the header's cell is blank
     padded: bool  # the rows end in a separator that the header lacks
@@ -52,7 +54,7 @@ def find_layout(path: Path, text_columns: Collection[str]) -> Layout:
     numeric = [name.casefold() not in text_columns for name in header.cells]
     numbers = [Row(line, list(itertools.compress(cells, numeric))) for line, cells in rows[index + 1 :]]
     decimal, grouped = _decimal_mark(path, separator, numbers)
-    return Layout(separator, line_end, header.line, header.cells, padded, decimal, grouped)
+    return Layout(separator, line_end[-1], line_end == DOUBLED, header.line, header.cells, padded, decimal, grouped)
 
 
 def _first_lines(path: Path) -> tuple[str, str]:
@@ -67,8 +69,8 @@ def _first_lines(path: Path) -> tuple[str, str]:
     text = "".join(lines)
     if "\r" in text and "\n" not in text:
         return text, "\r"
-    # polars counts no lone \r as a line, so neither may we. On Windows, Python's csv module easily writes \r\r\n.
-    return re.sub(r"\r(?!\n)", " ", text), "\n"
+    # polars counts no lone \r as a line, so neither may we.
+    return re.sub(r"\r(?!\n)", " ", text), DOUBLED if DOUBLED in text else "\n"
 
 
 def _find_separator(text: str) -> tuple[str, list[Row]]:

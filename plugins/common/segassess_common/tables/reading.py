@@ -12,7 +12,7 @@ import polars.selectors as cs
 
 from segassess_common.errors import InputError
 from segassess_common.tables.cells import parse_columns, text_names
-from segassess_common.tables.layout import LONGEST_LINE, Layout, find_layout
+from segassess_common.tables.layout import DOUBLED, LONGEST_LINE, Layout, find_layout
 
 BINARY_READERS: dict[str, Callable[..., pl.LazyFrame]] = {
     ".parquet": pl.scan_parquet,
@@ -111,7 +111,7 @@ def unnamed(index: int) -> str:
 def _parse(path: Path, layout: Layout, names: list[str], texts: Collection[str], unread: list[str]) -> pl.DataFrame:
     with path.open("rb") as file:
         scan = pl.scan_csv(
-            file,
+            file.read().replace(DOUBLED.encode(), b"\n") if layout.doubled else file,  # or quotes would not close
             separator=layout.separator,
             eol_char=layout.line_end,
             skip_lines=layout.header_line,
