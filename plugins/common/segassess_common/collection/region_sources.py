@@ -41,7 +41,7 @@ def with_regions_settled(paired: list[Paired], *, partial: bool) -> list[Paired]
     if given := next((part for part in paired if part.role.field == "regions"), None):
         if partial:
             raise InputError(
-                f"{given.listing.where} says where the ground truth is complete, but that is read as partial. Give "
+                f"The ground truth is read as partial, but is complete according to {given.listing.where}. Give "
                 "--gtCoverage complete; or, to leave out areas of a partial ground truth, use --ignoreDir instead."
             )
         kept = set(given.partners)
